@@ -1,0 +1,1 @@
+"""Pure functions: numbers in, verdict out."""

@@ -1,0 +1,126 @@
+"""The rule that settles each element: `round(r - b) <= got <= round(r + b)` in the output dtype."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..dtypes import Array, Format, widen
+
+# Strict JSON has no infinity, and a ratio past this says nothing more.
+_LARGEST_FIGURE = 1e30
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The true value of one output, and the error allowed. An infinite budget leaves an element unjudged.
+
+    `residual` is the part of the true value that float64 cannot hold.
+    """
+
+    value: Array
+    budget: Array = 0.0
+    residual: Array = 0.0
+    signed_zero: bool = False
+
+    def patched(self, where: Array, other: "Expected") -> "Expected":
+        pairs = ((other.value, self.value), (other.budget, self.budget), (other.residual, self.residual))
+        value, budget, residual = (np.where(where, new, old) for new, old in pairs)
+        return Expected(value, budget, residual, self.signed_zero)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One output held against its expectation. `got` is widened, and `wrong` has its shape."""
+
+    got: Array
+    expected: Expected
+    dtype: Format
+    wrong: Array
+
+    @cached_property
+    def judged(self) -> Array:
+        return np.broadcast_to(self.expected.budget != np.inf, self.got.shape)
+
+    @cached_property
+    def error(self) -> Array:
+        """The absolute error; 0 where it has no size, as between NaNs, or where nothing is judged."""
+        want = self.expected.value
+        if not self.dtype.is_float:
+            return np.where(self.wrong, np.fmax(np.abs(self.got.astype(float) - want.astype(float)), 1.0), 0.0)
+        error = np.abs((self.got - want) - self.expected.residual)
+        return np.where(np.isfinite(error) & self.judged, error, 0.0)
+
+    @cached_property
+    def ulp(self) -> Array:
+        return self.dtype.ulp(self.expected.value) if self.dtype.is_float else 1.0
+
+    @cached_property
+    def ulps(self) -> Array:
+        return np.minimum(self.error / self.ulp, _LARGEST_FIGURE)
+
+    @cached_property
+    def share(self) -> Array:
+        """How much of the budget each element uses, beyond the output's own rounding."""
+        excess = self.error - self.ulp / 2
+        share = np.where(excess > 0, np.fmin(excess / self.expected.budget, _LARGEST_FIGURE), 0.0)
+        return np.where(self.wrong, np.maximum(share, 1.0), np.minimum(share, 1.0))
+
+    def worst(self, among: Array) -> tuple[int, ...]:
+        """The index of the most telling element of a mask: a gross error at an ordinary value comes first."""
+        size = np.abs(np.log2(np.abs(self.expected.value.astype(float))))
+        ordinary = np.where(np.isfinite(size), np.minimum(size, 200), 100)
+        gross = np.where(self.error > 0, np.log2(np.minimum(self.share, 1024)), 10)
+        flat = np.argmax(np.where(among, gross - ordinary / 8, -np.inf))
+        return tuple(int(i) for i in np.unravel_index(flat, self.got.shape))
+
+
+def compare(got: Array, expected: Expected, dtype: Format, flushes: bool = False) -> Comparison:
+    """Judge `got`, an array of `dtype`. With `flushes`, zero may stand for any subnormal."""
+    got, want, budget = widen(got), expected.value, expected.budget
+    if not dtype.is_float:
+        return Comparison(got, expected, dtype, np.asarray((got != want) & (budget != np.inf)))
+    low = dtype.round(want + (expected.residual - budget))
+    high = dtype.round(want + (expected.residual + budget))
+    right = (low <= got) & (got <= high)
+    if not right.all():
+        right = right | (np.isnan(got) & np.isnan(dtype.round(want))) | (budget == np.inf)
+    if expected.signed_zero and (zero := want == 0).any():
+        fixed = zero & (expected.residual == 0) & (budget != np.inf)
+        right = right & ~(fixed & (got == 0) & (np.signbit(got) != np.signbit(want)))
+    if flushes:
+        flushed = ~right & (got == 0) & (want != 0) & (low < dtype.tiny) & (high > -dtype.tiny)
+        # A result just under the smallest normal is flushed before rounding could lift it.
+        flushed |= ~right & (got == 0) & (want != 0) & (np.abs(want) < dtype.tiny)
+        if flushed.any():
+            expected, right = expected.patched(flushed, Expected(got)), right | flushed
+    return Comparison(got, expected, dtype, np.asarray(~right))
+
+
+def settle(value: Array, budget: Array, unjudged: Array = False) -> Array:
+    """A budget fit for `compare`: 0 round infinities and NaN, which must match, and inf where unjudged."""
+    if value.dtype.kind == "f" and not np.isfinite(np.sum(value) + np.sum(budget)):
+        budget = np.where(np.isfinite(value), np.where(np.isnan(budget), np.inf, budget), 0.0)
+    return np.where(unjudged, np.inf, budget) if np.any(unjudged) else budget
+
+
+def show(number: Array, dtype: Format | None = None) -> str:
+    """A number in the fewest digits that identify it in its dtype."""
+    number = np.asarray(number).item()
+    if not isinstance(number, float) or dtype is None or dtype.bits == 64 or not np.isfinite(number):
+        return repr(number)
+    return repr(float(str(np.float32(number)))) if abs(number) <= dtype.compute.max else repr(number)
+
+
+def explain(comparison: Comparison, index: tuple[int, ...]) -> str:
+    """The value got, the value wanted and the error allowed at one element."""
+    c = comparison
+    got, want, budget, ulp = (
+        np.broadcast_to(each, c.got.shape)[index] for each in (c.got, c.expected.value, c.expected.budget, c.ulp)
+    )
+    text = f"got {show(got, c.dtype)}, wanted {show(want)}"
+    if not c.dtype.is_float or not np.isfinite(want) or got == want:
+        return f"{text}, allowed error 0"
+    if np.isfinite(got):
+        text += f", off by {c.error[index]:.3g} ({c.ulps[index]:.3g} ULP)"
+    return f"{text}, allowed error {budget:.3g} ({budget / ulp:.3g} ULP) and one rounding"

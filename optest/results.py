@@ -1,0 +1,158 @@
+"""The result records, and `results.json`."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args
+
+from .errors import UsageError
+
+FORMAT = 1
+CHECKS = ("values", "shapes", "memory", "errors", "gradient", "distribution")
+
+Status = Literal["pass", "fail", "crash", "timeout", "error", "xfail", "xpass", "unsupported", "skip"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+FAILING = frozenset({"fail", "crash", "timeout", "error"})
+NOT_RUN = frozenset({"unsupported", "skip"})
+
+
+class Key(NamedTuple):
+    """What a result is about."""
+
+    op: str
+    backend: str
+    dtype: str
+    check: str
+
+    @property
+    def id(self) -> str:
+        return "-".join(self)
+
+    def result(self, status: Status, message: str = "") -> "Result":
+        return Result(self.id, *self, status, message)
+
+
+@dataclass
+class Finding:
+    """One way in which a check went wrong, with the first case that showed it."""
+
+    kind: str
+    case: str
+    message: str
+    cases: int = 1
+    groups: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Result:
+    """The outcome of one check for one op, backend and dtype. It holds no timing, so reruns compare equal."""
+
+    id: str
+    op: str
+    backend: str
+    dtype: str
+    check: str
+    status: Status
+    message: str = ""
+    values: int = 0
+    max_ulp: float = 0.0
+    budget_used: float = 0.0
+    cases: int = 0
+    precision: list[str] = field(default_factory=list)
+    passes_with: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    # The reasons of the known failures that occurred, and of those that were listed but did not.
+    known: list[str] = field(default_factory=list)
+    stale: list[str] = field(default_factory=list)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.op, self.backend, self.dtype, self.check)
+
+    @property
+    def failed(self) -> bool:
+        return self.status in FAILING
+
+
+@dataclass
+class BackendInfo:
+    """What a backend declared, and what it lacks."""
+
+    name: str
+    library: str = ""
+    device: str = ""
+    declares: list[str] = field(default_factory=list)
+    unavailable: str = ""
+    missing_ops: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Run:
+    results: list[Result]
+    format: int = FORMAT
+    complete: bool = True
+    seed: int = 0
+    backends: list[BackendInfo] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(result.status for result in self.results)
+
+    @property
+    def exit_status(self) -> int:
+        if not self.complete or any(result.failed for result in self.results):
+            return 1
+        return 0 if any(result.status not in NOT_RUN for result in self.results) else 5
+
+
+def dumps(record: Any) -> str:
+    """A record as strict JSON on one line."""
+    return json.dumps(record, default=asdict, allow_nan=False, separators=(",", ":"))
+
+
+def parse(kind: Any, text: str | bytes, source: object) -> Any:
+    """A record of the given class from JSON, or an error that says where `source` is damaged."""
+    from pydantic import ValidationError
+
+    try:
+        return _adapter(kind).validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise UsageError(
+            f"{source} is damaged{where and f' at {where}'}: {first['msg']}. Run optest again to rewrite it."
+        ) from None
+
+
+_ADAPTERS: dict[Any, Any] = {}
+
+
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    if kind not in _ADAPTERS:
+        _ADAPTERS[kind] = TypeAdapter(kind)
+    return _ADAPTERS[kind]
+
+
+@dataclass
+class _Header:
+    format: int
+
+
+def read(path: Path) -> Run:
+    try:
+        text = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if (found := parse(_Header, text, path).format) != FORMAT:
+        raise UsageError(f"{path} has format {found}, but this optest reads format {FORMAT}. Upgrade optest.")
+    return parse(Run, text, path)
+
+
+def order(result: Result) -> tuple[str, str, str, int]:
+    """Results are stored in one order, however they were run."""
+    return result.op, result.backend, result.dtype, (*CHECKS, result.check).index(result.check)
