@@ -1,0 +1,118 @@
+"""Drawing values for one input: dense ones, special ones, and keeping any of them inside its domain."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..dtypes import Array, Format, Shape
+from ..spec.sections import Input
+from ..spec.structure import dense_range
+
+# Where algorithms switch branch, or a float32 or float16 intermediate overflows.
+_LANDMARKS = (0.25, 1.5, 2.5, 3, 4, 6, 10, 20, 100, 255, 256, 1000, 1e4, math.pi / 2, math.pi, math.e)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Values for one input in one dtype. `reach` limits magnitudes, as gradient checks do."""
+
+    input: Input
+    dtype: Format
+    rng: np.random.Generator
+    default_range: tuple[float, float] = (-10.0, 10.0)
+    reach: tuple[float, float] | None = None
+
+    @property
+    def range(self) -> tuple[float, float]:
+        low, high = dense_range(self.input, self.default_range if self.dtype.is_float else (-100, 100))
+        return min(max(low, self.dtype.min), self.dtype.max), max(min(high, self.dtype.max), self.dtype.min)
+
+    def dense(self, shape: Shape | int) -> Array:
+        low, high = self.range
+        if not self.dtype.is_float:
+            low = math.ceil(low)
+            return np.asarray(self.rng.integers(low, max(low, math.floor(high)), shape, self.dtype.numpy, True))
+        share = self.rng.random(shape)
+        return np.asarray(low * (1 - share) + high * share)
+
+    def signs(self, shape: Shape | int) -> Array:
+        return self.rng.integers(0, 2, shape) * 2.0 - 1.0
+
+    def spread(self, shape: Shape | int, low_exponent: float, high_exponent: float) -> Array:
+        """Magnitudes even in log scale, of either sign where the domain has both."""
+        values = np.exp2(self.rng.uniform(low_exponent, high_exponent, shape))
+        low, high = self.input.domain or (-1, 1)
+        return np.asarray(values if low >= 0 else -values if high <= 0 else values * self.signs(shape))
+
+    def any_bits(self, shape: Shape | int) -> Array:
+        """Floats of every exponent, or integers of every width."""
+        dtype = self.dtype
+        if dtype.kind == "bool":
+            return self.dense(shape)
+        bits = np.asarray(self.rng.integers(0, 1 << dtype.bits, shape, dtype.unsigned)).view(dtype.numpy)
+        if dtype.is_float:
+            return bits.astype(np.float64)
+        return np.asarray(bits >> self.rng.integers(0, dtype.bits, shape, dtype.numpy))
+
+    def specials(self, few: bool = False) -> Array:
+        """The usual special values that the domain allows, and the spec's own."""
+        f = self.dtype
+        if f.is_float:
+            sizes = [0.0, 1.0, math.inf, f.max, f.tiny * f.eps, 0.5]
+            if not few:
+                sizes += [2, f.tiny, f.tiny * (1 - f.eps), 1 + f.eps, 1 - f.eps / 2, 0.5 - f.eps / 4, f.eps]
+                sizes += [1 / f.eps + 1, 0.5 / f.eps + 0.5, 2.0**31, 2.0**63, *_LANDMARKS]
+                sizes += [f.max / 2, 1.5 * math.sqrt(f.max), math.sqrt(f.tiny) / 8]
+            usual = f.round(
+                [math.nan, *(sign * size for size in sizes for sign in (1, -1)), *(self.input.domain or ())]
+            )
+            own = f.round(self.input.special)
+            if self.reach:
+                own = own[self._within_reach(own)]
+            values = np.concatenate([usual[self.allows(usual)], own])
+            values = values[np.sort(np.unique(values.view(np.uint64), return_index=True)[1])]
+        else:
+            sizes = [0, 1, 2, f.max] if few else [0, 1, 2, 3, 7, 10, 39, 63, 64, 2**24 + 1, 2**53 + 1, f.max - 1, f.max]
+            whole = dict.fromkeys([*sizes, *(-n for n in sizes), f.min])
+            usual = np.array([n for n in whole if f.min <= n <= f.max], f.numpy)
+            own = np.array([n for n in self.input.special if f.min <= n <= f.max and n == int(n)], f.numpy)
+            values = np.concatenate([usual[self.allows(usual)], own])
+        return values if values.size else self.dense(1)
+
+    def _within_reach(self, values: Array) -> Array:
+        assert self.reach
+        low, high = self.range
+        size = np.abs(values)
+        largest = max(self.reach[1], abs(low), abs(high))
+        return (size == 0) | ((min(self.reach[0], max(abs(low), abs(high)) / 1e6) <= size) & (size <= largest))
+
+    def allows(self, values: Array) -> Array:
+        allowed = np.ones(values.shape, bool)
+        if self.input.domain:
+            allowed &= (self.input.domain[0] <= values) & (values <= self.input.domain[1])
+        if self.reach and self.dtype.is_float:
+            allowed &= self._within_reach(values)
+        return allowed
+
+    def finish(self, values: Array) -> Array:
+        """The values in the dtype, with dense ones in place of any that leave the domain."""
+        stored = self.dtype.cast(values)
+        if not (self.input.domain or self.reach):
+            return stored
+        wide = stored.astype(np.float64) if self.dtype.is_float else stored
+        outside = ~self.allows(wide)
+        if self.input.special and not self.reach and outside.any():
+            own = self.dtype.round(self.input.special) if self.dtype.is_float else np.array(self.input.special)
+            outside &= ~(np.isin(wide, own) | (np.isnan(wide) & np.isnan(own).any()))
+        if outside.any():
+            stored[outside] = self.dtype.cast(np.clip(self.dense(np.count_nonzero(outside)), *self._inner_domain()))
+        return stored
+
+    def _inner_domain(self) -> tuple[float, float]:
+        """The domain's ends, moved inward to values that the dtype holds."""
+        f = self.dtype
+        if not f.is_float:
+            return self.range
+        low, high = np.clip(self.input.domain or (f.min, f.max), f.min, f.max)
+        return np.ceil(low / f.ulp(low)) * f.ulp(low), np.floor(high / f.ulp(high)) * f.ulp(high)

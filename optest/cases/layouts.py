@@ -1,0 +1,82 @@
+"""Where an array's elements lie in a buffer, between guard bands."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..dtypes import Array, Format, Shape
+
+CONTIGUOUS = "contiguous"
+MISALIGNED = "misaligned"
+REVERSED = "reversed"
+BROADCAST = "broadcast"
+STRIDED = ("transposed", "stepped", "padded", BROADCAST, REVERSED)
+
+ALIGNMENT = 256  # bytes, as GPU allocators give
+_GUARD = 2048  # elements on each side: two of the largest usual blocks
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Strides, offset and the buffer's length, all in elements."""
+
+    shape: Shape
+    strides: Shape
+    offset: int
+    length: int
+
+    def view(self, buffer: Array) -> Array:
+        size = buffer.itemsize
+        return np.ndarray(self.shape, buffer.dtype, buffer, self.offset * size, [n * size for n in self.strides])
+
+    @cached_property
+    def guards(self) -> Array:
+        """Which elements of the buffer are no part of the array."""
+        mask = np.ones(self.length, bool)
+        self.view(mask)[...] = False
+        return mask
+
+
+def _row_major(shape: Shape, step: int = 1, padding: int = 0) -> list[int]:
+    strides = []
+    for length in reversed(shape):
+        strides.append(step)
+        step, padding = step * max(length, 1) + padding, 0
+    return strides[::-1]
+
+
+def place(shape: Shape, layout: str = CONTIGUOUS) -> Placement:
+    strides = _row_major(shape, step=2 if layout == "stepped" else 1, padding=3 if layout == "padded" else 0)
+    if layout == "transposed":
+        strides = _row_major(shape[::-1])[::-1]
+    elif layout == BROADCAST and shape:
+        strides[0] = 0
+    span = sum(stride * max(length - 1, 0) for stride, length in zip(strides, shape, strict=True)) + 1
+    offset = _GUARD + (layout == MISALIGNED)
+    # A kernel that ignores the strides reads this many elements, and must find guards there.
+    length = offset + max(span, int(np.prod(shape))) + _GUARD
+    if layout == REVERSED and shape and shape[-1]:
+        offset, strides[-1], length = offset + shape[-1] - 1, -1, length + shape[-1]
+    return Placement(shape, tuple(strides), offset, length)
+
+
+def aligned_empty(length: int, dtype: np.dtype) -> Array:
+    raw = np.empty(length * dtype.itemsize + ALIGNMENT, np.uint8)
+    start = -raw.ctypes.data % ALIGNMENT
+    return raw[start : start + length * dtype.itemsize].view(dtype)
+
+
+def filler(dtype: Format, variant: int) -> int:
+    """The bits that guards and unwritten outputs hold.
+
+    Mostly a NaN that no arithmetic makes. Sometimes a huge number, since max and comparisons can drop a NaN.
+    """
+    ones = (1 << dtype.bits) - 1
+    if dtype.kind == "bool":
+        return variant % 2
+    if not dtype.is_float:
+        return (0x7A5A5A5A5A5A5A5A if variant % 2 else 0xA5A5A5A5A5A5A5A5) >> (64 - dtype.bits)
+    if variant % 3 == 2:
+        return int(dtype.cast(dtype.max * 0.7).view(dtype.unsigned))
+    return ones if dtype.bits == 8 else ones - 0x25

@@ -1,0 +1,285 @@
+"""Which recipes each check runs."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes
+from ..dtypes import Format
+from ..spec.consistency import literal
+from ..spec.model import Spec
+from .build import Builder, parameter_sets
+from .case import Recipe
+from .layouts import BROADCAST, CONTIGUOUS, MISALIGNED
+from .rows import SHARED
+from .shapes import LONG, Form, Forms
+
+_MOST_PARTS = 48
+_FLOAT_DATA = (
+    *("dense", "same-sign", "negative", "offset", "broad", "small", "tiny", "large", "mixed", "whole"),
+    *("ties", "constant", "sorted", "spikes"),
+)
+_INTEGER_DATA = ("dense", "negative", "large", "ties", "constant", "spikes", "lowest")
+_GRADIENT_DATA = ("dense", "same-sign", "negative", "offset", "broad", "small", "spikes", "ties")
+_NONFINITE_DATA = ("nan", "inf", "minus-inf", "masked")
+_WITHOUT = {"offset": ("offset", "negative"), "nonfinite": _NONFINITE_DATA}
+
+
+def _recipe(form: Form, data: str = "dense", **more: Any) -> Recipe:
+    return Recipe(form.group, data, form.shapes, form.attributes, **more)
+
+
+def _has_gradient_edge(form: Form) -> bool:
+    """Gradients cost several times more to judge, so they get fewer of the edge lengths."""
+    return max(n for shape in form.shapes for n in shape) in (
+        1,
+        2,
+        3,
+        8,
+        9,
+        17,
+        32,
+        33,
+        65,
+        129,
+        257,
+        1025,
+        4099,
+    )
+
+
+class Plan:
+    """The recipes for one op and dtype. With `only`, they use those shapes and no others."""
+
+    def __init__(self, builder: Builder, only: Sequence[Any] | None = None) -> None:
+        self.builder, self.only = builder, only
+        self.spec: Spec = builder.spec
+        self.dtype: Format = builder.dtype
+
+    @cached_property
+    def forms(self) -> Forms:
+        # A default budget can misjudge a row of one element.
+        return Forms(self.spec, shortest=0 if self.spec.has_own_budget(self.dtype) else 2)
+
+    def _given(self) -> list[Form]:
+        if self.only is None:
+            return list(self.forms.listed("given", self.spec.shapes))
+        forms = list(self.forms.listed("given", self.only))
+        return forms + [other for form in forms for other in self._variations(form)]
+
+    def _variations(self, form: Form) -> Iterator[Form]:
+        yield from self.forms.variations(form)
+        if self.spec.axis_attribute and not self.forms.names:
+            yield from (
+                replace(form, attributes=form.attributes | {self.spec.axis_attribute: a})
+                for a in range(len(form.shapes[0]))
+            )
+
+    def values(self) -> Iterator[Recipe]:
+        for i, entry in enumerate(self.spec.examples if self.only is None else ()):
+            pairs = zip(self.spec.inputs, self.spec.input_formats(self.dtype), strict=True)
+            if all(each.is_float or np.all(each.cast(x := literal(entry[name])) == x) for name, each in pairs):
+                yield Recipe("example", "example", None, self.spec.attributes_in(entry), i)
+        if self.spec.structure.elementwise:
+            yield from self._pooled(self._pools())
+        else:
+            yield from self._hard(self._hard_data(), [(18, 5), (9, 67), (9, 1031), (3, 4099)])
+
+    def _pools(self) -> list[str]:
+        formats = self.spec.input_formats(self.dtype)
+        if sum(1 if each.kind == "bool" else each.bits for each in formats) <= 16:
+            return ["special", "all-bits"]
+        pools = ["special", "dense", "exponents"]
+        if all(each == self.dtype for each in formats) and len(formats) > 1:
+            pools += ["related", "whole"] if self.dtype.is_float else ["related"]
+        return [*pools, "moderate", "landmarks", "thresholds"] if self.dtype.is_float else pools
+
+    def _pooled(self, pools: list[str]) -> Iterator[Recipe]:
+        count, defaults = len(self.spec.inputs), self.spec.defaults
+        if self.only is not None:
+            for form in self._given():
+                size = math.prod(np.broadcast_shapes(*form.shapes))
+                for pool in pools if size else ():
+                    parts = -(-self.builder.pool(pool)[0].size // size)
+                    chosen = range(0, parts, -(-parts // _MOST_PARTS))
+                    yield from (Recipe(pool, pool, form.shapes, form.attributes, part) for part in chosen)
+            return
+        for form in [base := Form("", (), defaults), *self.forms.variations(base)]:
+            yield from (Recipe(pool, pool, None, form.attributes) for pool in pools)
+        # Short arrays take a kernel's scalar tail, where long ones take its vector body.
+        size = self.builder.pool("few-special")[0].size
+        for length in (1, 3) if size <= 32 else (3,):
+            for part in range(min(-(-size // length), 2 * _MOST_PARTS)):
+                yield Recipe("special", "few-special", ((length,),) * count, defaults, part)
+        for i in range(count) if self.spec.structure.broadcast else ():
+            shapes = tuple(() if j == i else (67,) for j in range(count))
+            yield from (Recipe("scalar", "scalar", shapes, defaults, part) for part in range(16))
+
+    def _hard_data(self) -> list[str]:
+        spec, tolerance = self.spec, self.spec.tolerance_for(self.dtype)
+        if spec.kind == "movement":
+            return [
+                "dense",
+                "extremes",
+                *(["nan"] if self.dtype.is_float and "nonfinite" not in spec.without else []),
+            ]
+        if not self.dtype.is_float:
+            return self._allowed(("dense", "constant", "spikes") if self.dtype.kind == "bool" else _INTEGER_DATA)
+        data = [
+            *_FLOAT_DATA,
+            *_NONFINITE_DATA,
+            *(["special"] if any(x.special for x in spec.inputs.values()) else []),
+        ]
+        if not spec.has_own_budget(self.dtype):
+            # Algorithms that agree on numbers may differ on infinities, and nothing says which is meant.
+            return [name for name in self._allowed(data) if name not in ("constant", "inf", "minus-inf", "masked")]
+        if tolerance and tolerance.is_exact and not spec.budget:
+            data += ["extremes", "lowest"]
+        return self._allowed(data)
+
+    def _allowed(self, data: Iterable[str]) -> list[str]:
+        left_out = {name for kind in self.spec.without for name in _WITHOUT.get(kind, (kind,))}
+        return [name for name in data if name not in left_out]
+
+    def _hard(self, data: list[str], sizes: list[tuple[int, int]]) -> Iterator[Recipe]:
+        forms, varied = self.forms, sum(each.dtype is None for each in self.spec.inputs.values())
+        long: list[Form] = []
+        if self.only is not None:
+            common = self._given()
+        elif self.spec.calls:
+            listed = [form for form in forms.listed("", self.spec.calls) if all(map(math.prod, form.shapes))]
+            common = [forms.typical(""), *listed[:: max(1, len(listed) // 4)]]
+        else:
+            typical = forms.typical("")
+            if len(forms.names) > 1:
+                common, long = [typical], [form for n in (131, 4099) for form in forms.rows("", 5, n)]
+            else:
+                common = [form for size in sizes for form in forms.rows("", *size)]
+            common += list(forms.variations(typical))[:6]
+            if self.spec.axis_attribute and not forms.names:
+                common += [forms.along("", (67, 9), 0), forms.bound("", (5, 27)), forms.bound("", (1031,))]
+                long += [forms.along("", (4099, 3), 0), forms.bound("", (LONG,))]
+            if len(forms.names) <= 1:
+                long += forms.rows("", 2, LONG)
+        for name in data:
+            is_long = name in ("dense", "same-sign", "whole", "spikes") or (len(forms.names) > 1 and name == "broad")
+            for i, form in enumerate(common + long if is_long else common):
+                for part in range(1 if name in SHARED or i > 0 else varied):
+                    yield _recipe(replace(form, group=name), name, part=part)
+
+    def shapes(self, mixed_dtypes: Sequence[str] = ()) -> Iterator[Recipe]:
+        if self.spec.is_random:
+            yield from self._sampler_shapes()
+            return
+        forms = [*self.forms.generated(), *self._given()] if self.only is None else self._given()
+        combines = self.dtype.is_float and not self.spec.structure.elementwise and self.spec.kind != "movement"
+        for form in forms:
+            yield _recipe(form)
+            if combines and form.group in ("edges", "long") and len(self.forms.names) <= 1:
+                yield _recipe(form, "spikes")
+        yield from self._promotions(mixed_dtypes)
+
+    def _promotions(self, others: Sequence[str]) -> Iterator[Recipe]:
+        """Pairs of dtypes that promote to the one under test."""
+        if not self.spec.promotes or self.only is not None:
+            return
+        form = self.forms.typical("promotion")
+        varied = [i for i, each in enumerate(self.spec.inputs.values()) if each.dtype is None]
+        for first in others:
+            for second in others:
+                if first != second and dtypes.promote(dtypes.get(first), dtypes.get(second)) == self.dtype:
+                    names = [each.name for each in self.spec.input_formats(dtypes.get(second))]
+                    names[varied[0]] = first
+                    yield _recipe(form, dtypes=tuple(names))
+
+    def memory(self, layouts: Sequence[str]) -> Iterator[Recipe]:
+        data = "parameters" if self.spec.is_random else "dense"
+        forms = self._layout_forms()
+        for form in forms:
+            yield from self._laid_out(form, layouts, data, len(form.shapes))
+        for group in ("reuse", "repeat"):
+            yield from (_recipe(replace(form, group=group), data) for form in forms[:2])
+
+    def _layout_forms(self) -> list[Form]:
+        if self.only is not None:
+            return [form for form in self._given() if all(map(math.prod, form.shapes))]
+        if self.spec.is_random:
+            width = self._width(0)
+            return [Form("", ((rows, width),) * len(self.spec.inputs), self.spec.defaults) for rows in (37, 1031)]
+        forms = [self.forms.typical(""), self.forms.typical("", (259, 6, 12, 5, 3))]
+        if self.spec.calls:
+            listed = [form for form in self.forms.listed("", self.spec.calls) if 1 < math.prod(form.shapes[0]) < 9999]
+            return forms[:1] + listed[:: max(1, len(listed) // 3)]
+        forms += [self.forms.bound("", (3, 4, 5) if not self.forms.names else (2, 3))]
+        forms += [self.forms.bound("", (67,)) if not self.forms.names else self.forms.bound("", (16,), (16,))]
+        return forms + ([self.forms.along("", (9, 17), 0)] if self.spec.axis_attribute and not self.forms.names else [])
+
+    def _laid_out(self, form: Form, layouts: Sequence[str], data: str, count: int) -> Iterator[Recipe]:
+        for layout in layouts:
+            # Repeating a row would undo what `prepare` made sure of, such as distinct indices.
+            if layout == BROADCAST and self.spec.prepare:
+                continue
+            alone = [tuple(layout if j == i else CONTIGUOUS for j in range(count)) for i in range(count)]
+            for each in dict.fromkeys([(layout,) * count, *([] if layout == MISALIGNED and count > 3 else alone)]):
+                yield _recipe(replace(form, group=layout), data, layouts=each)
+
+    def errors(self) -> Iterator[Recipe]:
+        if self.dtype.name in self.spec.rejects:
+            form = self._given()[0] if self.only else self.forms.typical("", (5, 3, 4))
+            yield _recipe(replace(form, group="dtype"))
+        elif not self.spec.is_random:
+            yield from map(_recipe, self.forms.incompatible())
+
+    def gradient(self, layouts: Sequence[str], is_cheap: bool) -> Iterator[Recipe]:
+        """`is_cheap` says that the true gradient costs a few reference calls, whatever the size."""
+        if self.spec.structure.elementwise:
+            yield from self._elementwise_gradient()
+        else:
+            masks = (
+                self._allowed(["masked"]) if self.spec.has_own_budget(self.dtype) and len(self.spec.inputs) == 1 else []
+            )
+            data = ["dense"] if self.spec.kind == "movement" else self._allowed(_GRADIENT_DATA) + masks
+            hard = self._hard(data, [(6, 5), (4, 67), (3, 1031)] if is_cheap else [(6, 5), (4, 37)])
+            yield from (each for each in hard if self.only or self._size(each) <= (40_000 if is_cheap else 1500))
+        if self.only is not None:
+            forms = self._given()
+        else:
+            forms = [f for f in self.forms.generated() if f.group != "edges" or _has_gradient_edge(f)]
+            forms = [f for f in forms if self._size(_recipe(f)) <= (150_000 if is_cheap else 600)] + self._given()
+        yield from map(_recipe, forms)
+        for form in self._layout_forms()[: 1 if self.only is None else None]:
+            yield from self._laid_out(form, layouts, "dense", len(form.shapes) + 1)
+
+    @staticmethod
+    def _size(recipe: Recipe) -> int:
+        return sum(map(math.prod, recipe.shapes or ()))
+
+    def _elementwise_gradient(self) -> Iterator[Recipe]:
+        pools = ["special", "all-bits"] if self._pools()[1] == "all-bits" else ["special", "dense", "moderate", "whole"]
+        yield from (each for each in self._pooled(pools) if each.data not in ("scalar",))
+
+    def _width(self, part: int) -> int:
+        entry = parameter_sets(self.spec)[part]
+        return max(len(entry[name]) for name in self.spec.inputs)
+
+    def _sampler_attributes(self, part: int) -> dict[str, Any]:
+        entry = parameter_sets(self.spec)[part]
+        return self.spec.defaults | {name: entry[name][0] for name in self.spec.attributes if name in entry}
+
+    def _sampler_shapes(self) -> Iterator[Recipe]:
+        tail = (self._width(0),) if self.spec.distribution.joint or self._width(0) > 1 else ()
+        leads = [(), (0,), (3, 0), (1,), (7,), (33,), (1025,), (2, 3), (3, 1, 5)]
+        shapes = [form.shapes[0] for form in self._given()] + ([] if self.only else [lead + tail for lead in leads])
+        for shape in shapes:
+            yield Recipe("shapes", "parameters", (shape,) * len(self.spec.inputs), self._sampler_attributes(0))
+
+    def distribution(self) -> Iterator[Recipe]:
+        for part in range(len(parameter_sets(self.spec))):
+            draws, width = self.spec.distribution.draws if part == 0 else 200_000, self._width(part)
+            shape = (draws, width) if width > 1 or self.spec.distribution.joint else (draws,)
+            group = "main" if part == 0 else "parameters"
+            yield Recipe(group, "parameters", (shape,) * len(self.spec.inputs), self._sampler_attributes(part), part)

@@ -1,0 +1,267 @@
+"""The shapes and attributes with which an op is called."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..dtypes import Shape
+from ..errors import SpecFault, UsageError
+from ..spec.fields import shape as checked_shape
+from ..spec.functions import Function
+from ..spec.model import Entry, Spec
+from ..spec.sections import BATCH, Dimension
+
+# One either side of vector, warp and block sizes, and primes.
+EDGES = (1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257)
+BIG_EDGES = (511, 512, 513, 1000, 1023, 1024, 1025, 2047, 2049, 4096, 4099)
+LONG = 70_001  # past 65,535, where 16-bit counters and float16 lengths end
+LARGE = 300_007
+_SMALL = (5, 3, 7, 4, 6, 2, 9, 11)
+_MEDIUM = (33, 19, 21, 18, 10, 12, 6, 7)
+_MOST_WORK = 3_000_000  # the product of all lengths in one generated case
+_UNLIMITED = Dimension.model_construct()
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to call an op: a shape per input, and every attribute."""
+
+    group: str
+    shapes: tuple[Shape, ...]
+    attributes: Entry
+
+
+class Forms:
+    """The forms of one op. The last named dimension of its first input is taken to be the one it works along."""
+
+    def __init__(self, spec: Spec, shortest: int = 0) -> None:
+        self.spec = spec
+        self.patterns = spec.structure.patterns
+        self.shortest = shortest
+        tokens = dict.fromkeys(token for pattern in self.patterns for token in pattern)
+        self.names = [token for token in tokens if isinstance(token, str) and token != BATCH]
+        self.has_batch = BATCH in tokens
+
+    def _fit(self, name: str, length: int) -> int:
+        is_inner = name == self.patterns[0][-1] if self.patterns[0] else False
+        return self.spec.dims.get(name, _UNLIMITED).fit(max(length, self.shortest if is_inner else 0))
+
+    def bound(
+        self, group: str, batch: Shape, others: Sequence[int] = _SMALL, at: tuple[str, int] | None = None
+    ) -> Form:
+        """The form with this batch, one name `at` a given length, and `others` for the rest."""
+        given = dict(zip(self.names, itertools.cycle(others))) | dict([at] if at else [])
+        sizes: dict[Any, Any] = {BATCH: batch} | {name: (self._fit(name, n),) for name, n in given.items()}
+        shapes = tuple(tuple(n for t in pattern for n in sizes.get(t, (t,))) for pattern in self.patterns)
+        return Form(group, shapes, self._attributes(shapes[0]))
+
+    def _attributes(self, shape: Shape, **chosen: Any) -> Entry:
+        attributes = self.spec.defaults | chosen
+        name = self.spec.axis_attribute
+        if name and name not in chosen:
+            needs_axis = self.spec.attributes[name].kind == "axis" and attributes.get(name) is None
+            if name not in attributes or (needs_axis and len(shape) != 1):
+                attributes[name] = -1
+        return attributes
+
+    def along(self, group: str, shape: Shape, axis: Any, **chosen: Any) -> Form:
+        assert self.spec.axis_attribute
+        shapes = (shape,) * len(self.patterns)
+        return Form(group, shapes, self._attributes(shape, **{self.spec.axis_attribute: axis}, **chosen))
+
+    def rows(self, group: str, rows: int, length: int) -> Iterator[Form]:
+        """`rows` independent problems, each of `length` in one of the op's dimensions."""
+        if self.spec.axis_attribute and not self.names:
+            yield self.along(group, (rows, length), -1)
+        elif not self.names:
+            yield self.bound(group, (rows, length))
+        elif len(self.names) == 1:
+            yield self.bound(group, (rows,), at=(self.names[0], length))
+        else:
+            others = [max(2, min(n, rows)) for n in (9, 7, 10, 5, 6, 4)]
+            for name in self.names:
+                form = self.bound(group, (2,) if length < 4096 else (), others, at=(name, length))
+                work = math.prod(self._fit(n, length if n == name else max(others)) for n in self.names)
+                if work <= _MOST_WORK * 4:
+                    yield form
+
+    def typical(self, group: str, lengths: Sequence[int] = _MEDIUM) -> Form:
+        if self.spec.calls:
+            filled = [form for form in self.listed(group, self.spec.calls) if all(map(math.prod, form.shapes))]
+            return max(filled, key=lambda form: (math.prod(form.shapes[0]) <= 4096, len(form.shapes[0])))
+        if len(self.names) > 1:
+            return self.bound(group, (2,), lengths)
+        return next(self.rows(group, lengths[2] // 2 + 1, lengths[0]))
+
+    def variations(self, form: Form) -> Iterator[Form]:
+        """The form under other attributes: every combination, or each value alone where those are many."""
+        choices = {name: each.choices for name, each in self.spec.attributes.items() if not each.kind and each.choices}
+        if math.prod(map(len, choices.values())) <= 16:
+            changes = [dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values())]
+        else:
+            changes = [{name: value} for name, values in choices.items() for value in values]
+            changes.append({name: values[-1] for name, values in choices.items()})
+        for change in changes:
+            if form.attributes | change != form.attributes:
+                yield Form(form.group, form.shapes, form.attributes | change)
+
+    def listed(self, group: str, entries: Any) -> Iterator[Form]:
+        """Forms that a spec or a caller gives. Inputs left out get shapes that fit the given ones."""
+        for entry in entries() if isinstance(entries, Function) else entries:
+            try:
+                shapes = self._completed(self.spec.shapes_in(entry))
+            except ValueError as error:
+                raise SpecFault(str(error)) from None
+            chosen = (
+                {k: v for k, v in self.spec.attributes_in(entry).items() if k in entry}
+                if isinstance(entry, dict)
+                else {}
+            )
+            yield Form(group, shapes, self._attributes(shapes[0], **chosen))
+
+    def _completed(self, given: dict[str, Shape]) -> tuple[Shape, ...]:
+        sizes: dict[str | int, Shape] = {}
+        patterns = dict(zip(self.spec.inputs, self.patterns, strict=True))
+        first = next(iter(given.values()), ())
+
+        def bind(name: str, shape: Shape) -> bool:
+            fixed = [token for token in patterns[name] if token != BATCH]
+            lead = len(shape) - len(fixed)
+            for token, length in zip(reversed(fixed), reversed(shape), strict=False):
+                sizes.setdefault(token, (token if isinstance(token, int) else length,))
+            sizes.setdefault(BATCH, shape[: max(lead, 0)])
+            return lead >= 0
+
+        for name, shape in given.items():
+            if not bind(name, shape) and len(given) < len(patterns):
+                raise UsageError(f"shape {list(shape)} does not fit the pattern {list(patterns[name])} of '{name}'")
+        for name in [name for name in patterns if name not in given]:
+            bind(name, (1,) * len(patterns[name]) + first)
+        return tuple(
+            given[name] if name in given else checked_shape([n for token in pattern for n in sizes[token]])
+            for name, pattern in patterns.items()
+        )
+
+    def generated(self) -> Iterator[Form]:
+        """Every shape worth trying, small ones first."""
+        if self.spec.calls:
+            yield from self.listed("calls", self.spec.calls)
+            return
+        yield from self._free() if not self.names else self._named()
+        if self.spec.axis_attribute and not self.names:
+            yield from self.axes()
+        else:
+            yield from self.variations(self.typical("attributes"))
+            yield from self.variations(self.typical("attributes", (7, 66, 37, 5, 3)))
+        if self.spec.structure.broadcast:
+            yield from self.broadcasts()
+
+    def _free(self) -> Iterator[Form]:
+        if not self.spec.axis_attribute or self.spec.attributes[self.spec.axis_attribute].kind != "axis":
+            yield self.bound("0-d", ())
+        for shape in [(0,), (0, 3), (3, 0), (2, 0, 3)]:
+            yield self.bound("zero-size", shape)
+        for length in EDGES + BIG_EDGES:
+            yield self.bound("edges", (length,))
+        for shape in [
+            (1, 1),
+            (1, 7),
+            (7, 1),
+            (8, 8),
+            (33, 17),
+            (17, 64),
+            (2, 3, 5),
+            (3, 1, 4, 2),
+            (2, 3, 2, 3, 2),
+        ]:
+            yield self.bound("ranks", shape)
+        yield self.bound("ranks", (2, 1, 2, 3, 1, 2))
+        yield self.bound("large", (LARGE,))
+        yield self.bound("large", (LONG, 2))
+
+    def _named(self) -> Iterator[Form]:
+        batch = (2,) if len(self.names) > 1 else (3,)
+        for shape in [(), (1,), (2, 3), (2, 1, 3)] if self.has_batch else [()]:
+            yield self.bound("ranks", shape)
+        if self.has_batch:
+            yield self.bound("zero-size", (0,))
+            yield self.bound("zero-size", (2, 0))
+        for name in self.names:
+            if self._fit(name, 0) == 0:
+                yield self.bound("zero-size", batch, at=(name, 0))
+        for length in (1, 2, 8, 16, 32, 33, 64, 65, 128, 130):
+            if length ** len(self.names) <= _MOST_WORK * 8:
+                yield self.bound("square", () if length > 33 and len(self.names) > 1 else batch, (length,))
+        for length in EDGES + BIG_EDGES:
+            is_skipped = len(self.names) > 1 and length in (4, 5, 511, 512, 1000, 1023, 2047, 4096)
+            yield from () if is_skipped else self.rows("edges", 3, length)
+        yield from self.rows("long", 2, LONG)
+        if self.has_batch:
+            yield self.bound("large", (LONG if len(self.names) == 1 else 1031,), (3, 2, 4))
+            yield (
+                self.bound("large", (257,), (1031,))
+                if len(self.names) == 1
+                else self.bound("large", (), (131, 67, 97, 40))
+            )
+
+    def axes(self) -> Iterator[Form]:
+        assert self.spec.axis_attribute
+        kind = self.spec.attributes[self.spec.axis_attribute].kind
+        for shape in [(6,), (4, 7), (5, 5), (3, 4, 5), (2, 3, 4, 3), (3, 1, 2), (0, 3), (3, 0), (2, 0, 3)]:
+            rank = len(shape)
+            choices: list[Any] = [*range(-rank, rank)] if rank < 4 else [0, 1, 2, -1]
+            choices += [None] if kind != "axis" else []
+            if kind == "axes" and 0 not in shape:
+                choices += [
+                    c for n in range(1, rank + 1) for c in itertools.combinations(range(rank), n) if n > 1 or rank < 3
+                ]
+                choices += [(-1, 0)] if rank > 1 else []
+            for i, axis in enumerate(choices):
+                form = self.along("zero-size" if 0 in shape else "axes", shape, axis)
+                others = list(self.variations(form))
+                yield form
+                yield from others if shape == (3, 4, 5) else others[i % max(len(others), 1) :][:1]
+        for length in EDGES[5:] + BIG_EDGES:
+            yield self.along("edges", (3, length), -1)
+            yield self.along("edges", (length, 3) if length % 2 else (2, length, 5), -2)
+        for length in (8, 33, 65, 257, 1025):
+            yield self.along("edges", (4, length), 0)
+        yield self.along("long", (2, LONG), -1)
+        yield self.along("long", (LONG, 2), 0)
+        yield self.along("large", (LONG, 2), -1)
+
+    def broadcasts(self) -> Iterator[Form]:
+        pairs: list[tuple[Shape, Shape]] = [((4, 5), ()), ((4, 5), (5,)), ((4, 5), (4, 1)), ((4, 1), (1, 5))]
+        pairs += [
+            ((5, 5), (5,)),
+            ((5, 5), (5, 1)),
+            ((2, 3, 4), (3, 1)),
+            ((2, 1, 4), (3, 1)),
+            ((2, 3, 4), (2, 1, 4)),
+        ]
+        pairs += [((3, 1, 2, 1), (4, 1, 5)), ((7,), (1, 1)), ((1,), ()), ((0, 3), (1, 3)), ((3, 1), (0,))]
+        if not self.names:
+            pairs += [((67, 33), (33,)), ((33, 67), (33, 1)), ((1031,), (1,)), ((4099, 3), (3,))]
+        for pair in pairs:
+            big, small = (self.bound("broadcast", batch) for batch in pair)
+            for odd in range(len(self.patterns)):
+                shapes = tuple((small if i == odd else big).shapes[i] for i in range(len(self.patterns)))
+                yield Form("broadcast", shapes, big.attributes)
+
+    def incompatible(self) -> Iterator[Form]:
+        """Forms that a validating backend should refuse, if the reference does."""
+        yield from self.listed("invalid", self.spec.invalid_calls)
+        if self.spec.calls:
+            return
+        base = self.typical("incompatible", _SMALL)
+        for i, shape in enumerate(base.shapes if len(base.shapes) > 1 else ()):
+            for axis in range(len(shape)):
+                for length in (shape[axis] + 1, shape[axis] * 2):
+                    changed = (*shape[:axis], length, *shape[axis + 1 :])
+                    yield Form(base.group, (*base.shapes[:i], changed, *base.shapes[i + 1 :]), base.attributes)
+        if self.spec.structure.elementwise and len(base.shapes) > 1:
+            yield Form(base.group, (base.shapes[0][::-1], *base.shapes[1:]), base.attributes)
+        for axis in (2, -3) if self.spec.axis_attribute and not self.names else ():
+            yield self.along("bad-axis", (3, 4), axis)

@@ -1,0 +1,145 @@
+"""Which shapes an op takes. Where the spec does not say, the reference is probed with small arrays."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..dtypes import Array, Shape
+from ..errors import SpecFault
+from .sections import BATCH, Input, Pattern
+
+if TYPE_CHECKING:
+    from .model import Spec
+
+# Distinct primes, so that a wrong guess cannot fit by luck.
+_LENGTHS = {"M": 3, "K": 5, "N": 7}
+_ROWS: Pattern = ("M", "K")
+# For later inputs of an op that does not take equal shapes, most likely first.
+_GUESSES: tuple[Pattern, ...] = (("K", "N"), ("N",), ("N", "K"), ("K",), ("M", "N"), ("M",), _ROWS, ())
+_PARAMETER_NAMES = {"w", "weight", "weights", "gamma", "g", "scale", "b", "bias", "beta", "shift", "gain"}
+_MOST_GUESSES = 5000
+
+
+@dataclass(frozen=True)
+class Structure:
+    elementwise: bool
+    patterns: tuple[Pattern, ...]
+    broadcast: bool
+
+
+def dense_range(spec_input: Input, default: tuple[float, float] = (-10.0, 10.0)) -> tuple[float, float]:
+    """Where an input's values are dense: its range, or else the default moved into its domain."""
+    low, high = spec_input.range or default
+    if spec_input.domain is None:
+        return low, high
+    start, end = spec_input.domain
+    if max(low, start) < min(high, end) or spec_input.range:
+        return max(low, start), min(high, end)
+    return (start, min(end, 2 * start + 10)) if start >= high else (max(start, 2 * end - 10), end)
+
+
+def probe_inputs(spec: "Spec", shapes: list[Shape], dense: bool = False) -> list[Array]:
+    rng, inputs = np.random.default_rng(0), []
+    for each, shape in zip(spec.inputs.values(), shapes, strict=True):
+        values = np.asarray(rng.uniform(*(dense_range(each) if dense else dense_range(each, (-2.0, 2.0))), shape))
+        dtype = each.dtype or spec.dtypes[0]
+        inputs.append(values if "float" in dtype else values > 0 if dtype == "bool" else values.astype(dtype))
+    return inputs
+
+
+def _answer(spec: "Spec", inputs: list[Array]) -> Array:
+    if spec.prepare:
+        prepared = spec.prepare(*inputs, **spec.defaults)
+        inputs = list(prepared) if isinstance(prepared, tuple) else [prepared]
+    answer = spec.evaluate(inputs, spec.defaults)
+    return np.asarray(answer[0] if isinstance(answer, tuple | list) else answer, np.float64)
+
+
+def _try(spec: "Spec", inputs: list[Array]) -> Array | None:
+    try:
+        return _answer(spec, inputs)
+    except SpecFault:
+        return None
+
+
+def _inputs_for(spec: "Spec", patterns: tuple[Pattern, ...]) -> list[Array]:
+    return probe_inputs(spec, [tuple(_LENGTHS[str(name)] for name in pattern) for pattern in patterns])
+
+
+def _agree(a: Array | None, b: Array) -> bool:
+    return a is not None and a.shape == b.shape and np.allclose(a, b, rtol=1e-9, atol=1e-12, equal_nan=True)
+
+
+def _is_elementwise(spec: "Spec") -> bool:
+    inputs = _inputs_for(spec, (_ROWS,) * len(spec.inputs))
+    whole = _try(spec, inputs)
+    if whole is None or whole.shape != inputs[0].shape:
+        return False
+    flat = [x.ravel() for x in inputs]
+    return all(_agree(_try(spec, [x[i : i + 1] for x in flat]), whole.ravel()[i : i + 1]) for i in range(whole.size))
+
+
+def _broadcasts(spec: "Spec") -> bool:
+    for small in range(len(spec.inputs)):
+        inputs = probe_inputs(spec, [(5,) if i == small else (3, 1) for i in range(len(spec.inputs))])
+        full = _try(spec, [np.array(x) for x in np.broadcast_arrays(*inputs)])
+        if full is None or not _agree(_try(spec, inputs), full):
+            return False
+    return True
+
+
+def _guesses(spec: "Spec") -> Iterator[tuple[Pattern, ...]]:
+    first, *others = (name.lower() for name in spec.inputs)
+    # In f(a, b), b is a second operand and not a bias.
+    parameters = tuple(("K",) if name in _PARAMETER_NAMES and first != "a" else _ROWS for name in others)
+    for guess in dict.fromkeys([(_ROWS, *parameters), (_ROWS,) * len(spec.inputs)]):
+        answer = _try(spec, _inputs_for(spec, guess))
+        # x @ w.T takes equal shapes too, and x @ w a vector, but both are products of matrices.
+        is_product = answer is not None and (
+            answer.shape == (3, 3)
+            or (answer.shape == (3,) and _try(spec, _inputs_for(spec, (_ROWS,) * len(guess))) is None)
+        )
+        if answer is not None and not is_product:
+            yield guess
+    for rest in itertools.islice(itertools.product(_GUESSES, repeat=len(others)), _MOST_GUESSES):
+        yield (_ROWS, *rest)
+    yield (("K",),) * len(spec.inputs)
+
+
+def _with_batch(spec: "Spec", patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...]:
+    """Replace M by `...` where the op treats rows alike at any rank."""
+    inputs = _inputs_for(spec, patterns)
+    whole, rowed = _answer(spec, inputs), [pattern[:1] == ("M",) for pattern in patterns]
+    stacked = _try(spec, [np.stack([x, x[::-1]]) if has else x for x, has in zip(inputs, rowed, strict=True)])
+    single = _try(spec, [x[1] if has else x for x, has in zip(inputs, rowed, strict=True)])
+    if whole.shape[:1] != (3,) or not _agree(stacked, np.stack([whole, whole[::-1]])):
+        return patterns
+    # A product's left side keeps its rows: few such kernels take a vector.
+    if not _agree(single, whole[1]) or any("N" in pattern for pattern in patterns):
+        return patterns
+    return tuple((BATCH, *pattern[1:]) if has else pattern for pattern, has in zip(patterns, rowed, strict=True))
+
+
+def detect(spec: "Spec") -> Structure:
+    stated = tuple(each.shape for each in spec.inputs.values() if each.shape is not None)
+    free: tuple[Pattern, ...] = ((BATCH,),) * len(spec.inputs)
+    if spec.kind == "elementwise" and stated in ((), free):
+        return Structure(True, free, len(free) > 1 and spec.broadcast is not False)
+    if spec.is_random or spec.calls or spec.axis_attribute or (stated and stated != free):
+        return Structure(False, stated or free, bool(spec.broadcast))
+    if spec.kind is None and _is_elementwise(spec):
+        wanted = not stated and _broadcasts(spec) if spec.broadcast is None else spec.broadcast
+        return Structure(True, free, len(free) > 1 and wanted)
+    if stated:
+        return Structure(False, stated, bool(spec.broadcast))
+    for guess in _guesses(spec):
+        if _try(spec, _inputs_for(spec, guess)) is not None:
+            return Structure(False, _with_batch(spec, guess), bool(spec.broadcast))
+    try:
+        _answer(spec, _inputs_for(spec, (_ROWS,) * len(free)))
+    except SpecFault as fault:
+        raise SpecFault(f"{fault}. If it needs particular shapes, give each input one: shape: [..., M, K]") from None
+    raise SpecFault("the reference answers differently each time it is called")
