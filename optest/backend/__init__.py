@@ -1,0 +1,1 @@
+"""`Backend`, and one small adapter per array library."""

@@ -1,0 +1,88 @@
+"""What optest needs from an array library, and finding the adapter that provides it."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..cases.layouts import Placement
+from ..dtypes import Array
+
+LIBRARIES = ("numpy", "cupy", "torch", "jax", "paddle")
+
+
+class NotDifferentiable(Exception):
+    """The library's autograd cannot see into this kernel."""
+
+
+class Adapter:
+    """Moves arrays between NumPy and one library's device."""
+
+    # Without views, inputs are plain copies: no strides, no guard bands and no `out`.
+    has_views = False
+    has_negative_strides = False
+    differentiates = False
+    module: Any
+
+    def __init__(self, device: Any = None) -> None:
+        self.device = device
+
+    def check(self) -> None:
+        """Raise if the device cannot be used."""
+        self.download(self.upload(np.zeros(1, np.float32)))
+
+    def describe_device(self) -> str:
+        return str(self.device or "cpu")
+
+    def owns(self, array: object) -> bool:
+        raise NotImplementedError
+
+    def upload(self, host: Array) -> Array:
+        """The array on the device. It may share memory with `host`."""
+        raise NotImplementedError
+
+    def download(self, array: Array) -> Array:
+        """The array on the host, once pending work is done. It may share memory with `array`."""
+        raise NotImplementedError
+
+    def view(self, buffer: Array, placement: Placement) -> Array:
+        raise NotImplementedError
+
+    def overwrite(self, buffer: Array, host: Array) -> None:
+        buffer[...] = self.upload(host)
+
+    def synchronize(self) -> None:
+        """Wait for the device, so that an error is blamed on the call that made it."""
+
+    def is_usable(self) -> bool:
+        """False once an error, such as an illegal address on a GPU, has broken the device for this process."""
+        try:
+            self.synchronize()
+            self.check()
+        except Exception:
+            return False
+        return True
+
+    def vjp(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], dy: Array) -> list[Array]:
+        """The gradients of the function's first output, by the library's autograd."""
+        raise NotImplementedError
+
+
+def first_output(outputs: Any) -> Any:
+    return outputs[0] if isinstance(outputs, tuple | list) else outputs
+
+
+def adapter_for(library: str, device: Any = None) -> Adapter:
+    return importlib.import_module(f"{__package__}.{library}_arrays").Arrays(device)
+
+
+def to_numpy(array: Any) -> Array:
+    """An array of any supported library, or a list or scalar, on the host."""
+    if isinstance(array, np.ndarray):
+        return array
+    for kind in type(array).__mro__:
+        library = kind.__module__.partition(".")[0].removesuffix("lib")
+        if library in LIBRARIES:
+            return adapter_for(library).download(array)
+    return np.asarray(array)

@@ -1,0 +1,149 @@
+"""`Backend`: a named set of op implementations for one array library and device."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .. import dtypes as formats
+from ..errors import UsageError, describe, unknown
+from ..judge.precision import CLASSES, FLUSH
+from .adapter import LIBRARIES, Adapter, adapter_for
+
+F = TypeVar("F", bound=Callable[..., Any])
+Names = Iterable[Any] | str
+
+
+def _classes(precision: Names | None) -> frozenset[str]:
+    names = frozenset([precision] if isinstance(precision, str) else precision or ())
+    for name in names - set(CLASSES):
+        raise unknown("precision class", name, CLASSES)
+    return names
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One registered function."""
+
+    function: Callable[..., Any]
+    out: bool
+    precision: frozenset[str]
+
+    @cached_property
+    def _parameters(self) -> dict[str, inspect.Parameter] | None:
+        try:
+            return dict(inspect.signature(self.function).parameters)
+        except (TypeError, ValueError):  # written in C
+            return None
+
+    def takes(self, name: str) -> bool:
+        parameters = self._parameters
+        return parameters is None or name in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values())
+
+    def requires(self, name: str) -> bool:
+        parameter = (self._parameters or {}).get(name)
+        return parameter is not None and parameter.default is parameter.empty
+
+
+class Backend:
+    """Op implementations, and the limits that they declare. docs/backends.md explains each argument."""
+
+    def __init__(
+        self,
+        name: str,
+        arrays: str = "numpy",
+        device: Any = None,
+        *,
+        bfloat16: str = "native",
+        flush_subnormals: bool = False,
+        contiguous: bool = False,
+        precision: Names | None = (),
+        validates: bool = False,
+        promotes: bool = False,
+        known_failures: str | PathLike[str] | None = None,
+    ) -> None:
+        if not isinstance(name, str) or not name:
+            raise UsageError(f"a backend's name must be text, not {name!r}")
+        if arrays not in LIBRARIES:
+            raise unknown("array library", arrays, LIBRARIES)
+        if bfloat16 not in ("native", "uint16"):
+            raise unknown("bfloat16 form", bfloat16, ("native", "uint16"))
+        self.name, self.arrays, self.device, self.bfloat16 = name, arrays, device, bfloat16
+        self.flush_subnormals, self.contiguous = flush_subnormals, contiguous
+        self.precision = _classes(precision)
+        self.validates, self.promotes = validates, promotes
+        self.file = Path(sys._getframe(1).f_code.co_filename).absolute()
+        self.known_failures = None if known_failures is None else self.file.parent / known_failures
+        # A whole library sets these: its lack of an op is a result, and the report names its version.
+        self.is_library, self.version = False, ""
+        self.forward: dict[str, dict[str, Kernel]] = {}
+        self.backward: dict[str, dict[str, Kernel]] = {}
+
+    def op(
+        self, name: str, dtypes: Names = "floats", *, out: bool = False, precision: Names | None = ()
+    ) -> Callable[[F], F]:
+        """Register an implementation. With `out`, it fills a buffer passed by that keyword."""
+        return self._register(self.forward, name, dtypes, out, precision)
+
+    def grad(self, name: str, dtypes: Names = "floats", *, precision: Names | None = ()) -> Callable[[F], F]:
+        """Register `grad(dy, *inputs, **attributes)`, which returns one gradient per input."""
+        return self._register(self.backward, name, dtypes, False, precision)
+
+    def _register(
+        self,
+        table: dict[str, dict[str, Kernel]],
+        name: str,
+        dtypes: Names,
+        out: bool,
+        precision: Names | None,
+    ) -> Callable[[F], F]:
+        if not isinstance(name, str):
+            raise UsageError('name the op when you register it: @backend.op("exp")')
+        names, classes = formats.names(dtypes), _classes(precision)
+        if not names:
+            raise UsageError(f"'{name}' is registered for no dtype")
+
+        def register(function: F) -> F:
+            kernels = table.setdefault(name, {})
+            if twice := [each for each in names if each in kernels]:
+                raise UsageError(f"backend '{self.name}' registers '{name}' twice for {twice[0]}")
+            kernels |= dict.fromkeys(names, Kernel(function, out, classes))
+            return function
+
+        return register
+
+    @cached_property
+    def adapter(self) -> Adapter:
+        return adapter_for(self.arrays, self.device)
+
+    @cached_property
+    def unavailable(self) -> str:
+        """Why this backend cannot run here, or "" if it can."""
+        try:
+            self.adapter.check()
+        except ModuleNotFoundError as error:
+            return f"{error.name} is not installed"
+        except Exception as error:
+            return f"{self.arrays} has no usable device: {describe(error).splitlines()[0]}"
+        return ""
+
+    def classes(self, *kernels: Kernel | None) -> frozenset[str]:
+        """The trades declared for these kernels."""
+        flush = [FLUSH] if self.flush_subnormals else []
+        return self.precision.union(flush, *(each.precision for each in kernels if each))
+
+    @property
+    def declarations(self) -> list[str]:
+        flags = [name for name in ("contiguous", "validates", "promotes") if getattr(self, name)]
+        return [
+            *sorted(self.classes()),
+            *flags,
+            *(["bfloat16 as uint16"] if self.bfloat16 == "uint16" else []),
+        ]
+
+    def __repr__(self) -> str:
+        return f"Backend({self.name!r}, arrays={self.arrays!r})"

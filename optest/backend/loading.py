@@ -1,0 +1,77 @@
+"""Finding backends: built in, in a file, or behind an entry point."""
+
+import importlib
+import os
+import pkgutil
+from collections.abc import Iterable
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+
+from ..errors import UsageError, unknown
+from ..spec.functions import import_file, raised_at
+from .backend import Backend
+
+BackendSource = str | os.PathLike[str] | Backend
+
+DEFAULT = ("cpu", "cuda")
+_BUILTIN_PACKAGE = "optest.ops"
+
+
+def _builtin_names() -> list[str]:
+    modules = pkgutil.iter_modules(importlib.import_module(_BUILTIN_PACKAGE).__path__)
+    return [each.name.replace("_", "-") for each in modules if not each.ispkg and each.name[0] != "_"]
+
+
+def _entry_points() -> dict[str, EntryPoint]:
+    return {each.name: each for each in entry_points(group="optest.backends")}
+
+
+def names() -> list[str]:
+    return [*_builtin_names(), *_entry_points()]
+
+
+def _defined_in(found: object, source: str) -> list[Backend]:
+    candidates = vars(found).values() if isinstance(found, ModuleType) else [found]
+    backends = list(dict.fromkeys(each for each in candidates if isinstance(each, Backend)))
+    if not backends:
+        raise UsageError(f'{source} defines no backend. Add one at module level: backend = optest.Backend("mine")')
+    return backends
+
+
+def _import(source: str) -> list[Backend]:
+    file, is_file, wanted = source.rpartition(".py")
+    if is_file and wanted[:1] in ("", ":"):
+        if not Path(f"{file}.py").is_file():
+            raise UsageError(f"there is no backend file {file}.py")
+        found = {each.name: each for each in _defined_in(import_file(Path(f"{file}.py")), source)}
+        if wanted and wanted[1:] not in found:
+            raise unknown("backend", wanted[1:], found)
+        return [found[wanted[1:]]] if wanted else _defined_in(import_file(Path(f"{file}.py")), source)
+    if source in _builtin_names():
+        return _defined_in(importlib.import_module(f"{_BUILTIN_PACKAGE}.{source.replace('-', '_')}"), source)
+    if source in (installed := _entry_points()):
+        return _defined_in(installed[source].load(), source)
+    raise unknown("backend", source, names())
+
+
+def load_backends(sources: Iterable[BackendSource]) -> list[Backend]:
+    """The backends that the sources name, each once."""
+    backends: dict[str, Backend] = {}
+    for source in sources:
+        try:
+            found = [source] if isinstance(source, Backend) else _import(os.fspath(source))
+        except UsageError as error:
+            raise UsageError(raised_at(error).removeprefix("UsageError: ")) from None
+        except (Exception, SystemExit) as error:
+            raise UsageError(f"cannot load backend {source}: {raised_at(error)}") from None
+        for backend in found:
+            if backends.setdefault(backend.name, backend) is not backend:
+                raise UsageError(f"two backends are named '{backend.name}'. Rename one of them.")
+    return list(backends.values())
+
+
+def require_available(backends: Iterable[Backend]) -> None:
+    for backend in backends:
+        if backend.unavailable:
+            raise UsageError(f"backend '{backend.name}' is unavailable: {backend.unavailable}")

@@ -1,0 +1,79 @@
+"""An array placed on the device between guard bands, and what a kernel did to that memory."""
+
+import numpy as np
+
+from .. import dtypes
+from ..cases.layouts import CONTIGUOUS, aligned_empty, filler, place
+from ..dtypes import Array, Format, Shape
+from .backend import Backend
+
+
+def storage(backend: Backend, dtype: Format) -> np.dtype:
+    """The NumPy dtype in which this backend's kernels take `dtype`."""
+    return dtype.unsigned if dtype.name == "bfloat16" and backend.bfloat16 == "uint16" else dtype.numpy
+
+
+class Staged:
+    """`array` is what the kernel gets. Without `values` it is an output, and starts as poison."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        dtype: Format,
+        shape: Shape,
+        values: Array = None,
+        layout: str = CONTIGUOUS,
+        variant: int = 0,
+    ) -> None:
+        self.adapter, self.dtype, self.storage = backend.adapter, dtype, storage(backend, dtype)
+        self.poison = filler(dtype, variant)
+        if self.adapter.has_views:
+            self.placement = place(shape, layout)
+            self.bits = np.full(self.placement.length, self.poison, dtype.unsigned)
+            if values is not None:
+                self.placement.view(self.bits)[...] = values.view(dtype.unsigned)
+            host = aligned_empty(self.bits.size, dtype.unsigned)
+            host[...] = self.bits
+            self.buffer = self.adapter.upload(host.view(self.storage))
+            self.array = self.adapter.view(self.buffer, self.placement)
+        else:
+            self.bits = np.full(shape, self.poison, dtype.unsigned) if values is None else values.view(dtype.unsigned)
+            self.array = self.buffer = self.adapter.upload(np.array(self.bits, order="C").view(self.storage))
+
+    @classmethod
+    def of(cls, backend: Backend, values: Array, layout: str, variant: int) -> "Staged":
+        return cls(backend, dtypes.of(values), values.shape, values, layout, variant)
+
+    def overwrite(self, values: Array) -> None:
+        """New values at the same address, in the same array object."""
+        self.placement.view(self.bits)[...] = values.view(self.dtype.unsigned)
+        self.adapter.overwrite(self.buffer, self.bits.view(self.storage))
+
+    def _changed(self) -> Array:
+        return self.adapter.download(self.buffer).view(self.dtype.unsigned) != self.bits
+
+    def damage(self, name: str, is_output: bool = False) -> tuple[str, str] | None:
+        """The kind of harm done to memory that the kernel should have left alone, and a sentence about it."""
+        changed = self._changed()
+        if self.adapter.has_views:
+            inside = self.placement.view(changed)
+            count = np.count_nonzero(changed)
+            if count > np.count_nonzero(inside) or (count and 0 in self.placement.strides):
+                stray = np.flatnonzero(changed & self.placement.guards) - self.placement.offset
+                if stray.size:
+                    return "overrun", (
+                        f"wrote {stray.size} elements outside '{name}', which has {inside.size}: "
+                        f"offsets {stray[0]} to {stray[-1]} from its start"
+                    )
+            changed = inside
+        if is_output or not changed.any():
+            return None
+        first = np.argwhere(changed)[0].tolist()
+        return (
+            "input changed",
+            f"changed {np.count_nonzero(changed)} elements of its input '{name}', first at {first}",
+        )
+
+    def unwritten(self, got: Array) -> Array:
+        """Which elements of an output still hold the poison."""
+        return got.view(self.dtype.unsigned) == self.poison

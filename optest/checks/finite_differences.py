@@ -1,0 +1,104 @@
+"""Derivatives of a float64 function from its values, each with an estimate of its own error."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..dtypes import Array
+
+Function = Callable[[Sequence[Array]], Array]
+
+_EPS = float(np.finfo(np.float64).eps)
+_MOST_COLUMNS = 384
+
+
+def _stencil(changes: Sequence[Array], h: Array) -> tuple[Array, Array]:
+    """The slope, from the changes at -2h, -h, h and 2h. The estimate is large at or near a kink."""
+    far_down, down, up, far_up = changes
+    near, far = (up - down) / (2 * h), (far_up - far_down) / (4 * h)
+    # On a smooth curve the second difference grows fourfold with the step, and at a kink twofold.
+    kink = np.abs(4 * (up + down) - (far_up + far_down)) / h
+    return near + (near - far) / 3, np.abs(near - far) + kink
+
+
+def _replaced(inputs: Sequence[Array], i: int, x: Array) -> list[Array]:
+    return [x if j == i else each.copy() for j, each in enumerate(inputs)]
+
+
+def _power_of_two(x: Array) -> Array:
+    """Steps of this kind add to an input without rounding."""
+    return np.ldexp(1.0, np.frexp(x)[1])
+
+
+def elementwise(f: Function, inputs: Sequence[Array], i: int, y: Array, noise: Array) -> tuple[Array, Array]:
+    """Every element's derivative by input `i`, in twelve calls. `noise` bounds the error of `y = f(inputs)`."""
+    x = inputs[i]
+    size = _power_of_two(np.where(x == 0, 2.0**-8, x))
+    slope, error = np.full(x.shape, np.nan), np.full(x.shape, np.inf)
+    # The scale of a curve may follow x, as log's does, or not, as sin's. The smallest step goes first,
+    # and a longer one, which could jump a feature, must agree with it.
+    for h in (
+        np.minimum(size, 1.0) * 2.0**-20,
+        np.minimum(size, 1.0) * 2.0**-12,
+        np.maximum(size, 1.0) * 2.0**-12,
+    ):
+        new, estimate = _stencil([f(_replaced(inputs, i, x + k * h)) - y for k in (-2, -1, 1, 2)], h)
+        estimate = estimate + 4 * (noise + _EPS * np.abs(y)) / h
+        is_better = (estimate < error) & ~(np.abs(new - slope) > error + estimate)
+        slope, error = np.where(is_better, new, slope), np.where(is_better, estimate, error)
+    return slope, error
+
+
+def _independent_rows(f: Function, inputs: Sequence[Array], i: int, y: Array) -> int:
+    """How many leading slices of input `i` each touch only their own slice of the output."""
+    x = inputs[i]
+    for rank in range(min(x.ndim, y.ndim), 0, -1):
+        rows = int(np.prod(x.shape[:rank]))
+        if x.shape[:rank] != y.shape[:rank] or rows < 2:
+            continue
+        shift = np.random.default_rng(0).uniform(0.5, 1.5, x.shape) * 2.0**-6
+        bits = [(np.arange(rows) >> bit) % 2 == side for bit in range((rows - 1).bit_length()) for side in (0, 1)]
+        for moved in bits:
+            change = f(_replaced(inputs, i, x + shift * moved.reshape(x.shape[:rank] + (1,) * (x.ndim - rank)))) - y
+            if np.any(np.abs(change.reshape(rows, -1)[~moved]) > 0):
+                break
+        else:
+            # Which slices of an op like max interact depends on the values, so a step must not be trusted alone.
+            if x.ndim > rank:
+                return rows
+    return 1
+
+
+def general(f: Function, inputs: Sequence[Array], i: int, y: Array, dy: Array) -> tuple[Array, Array, Array]:
+    """The vector-Jacobian product for input `i`, its error, and the summed magnitudes of its terms.
+
+    Independent rows move together, so the calls grow with a row's length alone. Of a longer row, the
+    ends and an even sample are done, and the rest is NaN.
+    """
+    x = inputs[i]
+    slope, error, magnitude = (np.full(x.shape, np.nan) for _ in range(3))
+    if not (x.size and y.size):
+        return np.zeros(x.shape), np.zeros(x.shape), np.zeros(x.shape)
+    rows = _independent_rows(f, inputs, i, y)
+    table, weights = x.reshape(rows, -1), dy.reshape(rows, -1)
+    finite = np.where(np.isfinite(table), table, 0.0)
+    scale = np.sqrt(np.mean(finite**2, axis=1))
+    steps = _power_of_two(np.clip(np.abs(finite), np.where(scale > 0, scale, 1.0)[:, None] / 8, 4.0)) * 2.0**-14
+    width = table.shape[1]
+    columns = np.arange(width)
+    if width > _MOST_COLUMNS:
+        columns = np.unique([*columns[:32], *columns[-64:], *columns[:: width // (_MOST_COLUMNS - 96) | 1]])
+    rounding = (
+        8 * _EPS * (np.abs(y) + np.sqrt(np.mean(np.square(y[np.isfinite(y)])))).reshape(rows, -1) * np.abs(weights)
+    )
+    for column in columns:
+        h, changes = steps[:, column], []
+        for k in (-2, -1, 1, 2):
+            moved = table.copy()
+            moved[:, column] += k * h
+            changes.append(weights * (f(_replaced(inputs, i, moved.reshape(x.shape))) - y).reshape(rows, -1))
+        found, estimate = _stencil([each.sum(axis=1) for each in changes], h)
+        slope.reshape(rows, -1)[:, column] = found
+        error.reshape(rows, -1)[:, column] = estimate + np.sum(rounding * (changes[3] != 0), axis=1) / h
+        magnitude.reshape(rows, -1)[:, column] = np.abs(changes[2] - changes[1]).sum(axis=1) / (2 * h)
+    return slope, error, magnitude

@@ -1,0 +1,168 @@
+"""The truth about an op's outputs: its reference, overruled by special values and checked by its oracle."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from .. import dtypes
+from ..cases.case import Case
+from ..dtypes import Array
+from ..errors import SpecFault
+from ..judge.compare import Comparison, Expected, compare, settle
+from ..judge.precision import Precision
+from ..spec.consistency import literal
+from ..spec.fields import listed
+from ..spec.model import Entry, Spec
+from . import budgets, oracle
+from .invoke import Slot
+from .outcome import OutsideDomain
+from .truth import Truth, as_outputs, numbers
+
+_REFERENCE_ULPS = 2
+_MPMATH_SAMPLE, _MPMATH_CHUNK = 12, 48
+_LONGDOUBLE_SAMPLE = 4096
+NO_ORACLE = "No oracle: the budget includes room for the float64 reference's own error."
+
+
+class Forward(Truth):
+    def __init__(self, spec: Spec, case: Case) -> None:
+        super().__init__(spec, case)
+        answers = self._evaluate()
+        kinds = [np.asarray(np.ma.getdata(each)).dtype.kind for each in answers]
+        formats = [spec.output_format(k, case.dtype, case.attributes, kind) for k, kind in enumerate(kinds)]
+        if formats[0].is_float and not case.dtype.is_float and "dtype" not in case.attributes:
+            pairs = zip(self.inputs, spec.inputs.values(), strict=True)
+            self.inputs = tuple(x if each.dtype else x.astype(np.float64) for x, each in pairs)
+            answers = self._evaluate()
+        self.values = [self._typed(each, dtype) for each, dtype in zip(answers, formats, strict=True)]
+        self.unjudged = [np.ma.getmask(each) for each in answers]
+        if self.elementwise and any(each.shape != self.inputs[0].shape for each in self.values):
+            raise SpecFault(f"{spec.reference} is not elementwise: its result has another shape than its input")
+        self.slots = [
+            Slot(
+                "the result" if len(formats) == 1 else f"result {k}",
+                dtype,
+                self.shape if self.elementwise else value.shape,
+            )
+            for k, (dtype, value) in enumerate(zip(formats, self.values, strict=True))
+        ]
+        self.literals = [(self._matches(entry), literal(listed(entry["gives"]))) for entry in spec.special_values]
+        for where, gives in self.literals:
+            self.values[0] = np.where(where, gives[0], self.values[0]).astype(self.values[0].dtype)
+
+    def _evaluate(self) -> list[Array]:
+        try:
+            return as_outputs(self.spec.evaluate([x.copy() for x in self.inputs], self.case.attributes))
+        except SpecFault:
+            if self.case.group in ("zero-size", "0-d"):
+                raise OutsideDomain from None
+            raise
+
+    def _typed(self, answer: Array, dtype: dtypes.Format) -> Array:
+        value = numbers(answer, self.spec.reference)
+        return value.astype(np.float64 if dtype.is_float else dtype.numpy, copy=False)
+
+    def _matches(self, entry: Entry) -> Array:
+        def matches(x: Array, wanted: Array) -> Array:
+            x, wanted = x[..., None], self.case.dtype.round(wanted) if x.dtype.kind == "f" else wanted
+            return (((x == wanted) & (np.signbit(x) == np.signbit(wanted))) | (np.isnan(x) & np.isnan(wanted))).any(-1)
+
+        if any(self.case.attributes[name] != entry[name] for name in self.spec.attributes if name in entry):
+            return np.False_
+        pairs = zip(self.spec.inputs, self.inputs, strict=True)
+        return reduce(np.logical_and, [matches(x, literal(listed(entry[n]))) for n, x in pairs if n in entry], np.True_)
+
+    def _expect(
+        self, p: Precision, inputs: tuple[Array, ...], values: list[Array], unjudged: list[Array]
+    ) -> list[Expected]:
+        spec, attributes = self.spec, self.case.attributes
+        allowed: list[Array] = [0.0] * len(values)
+        if any(slot.dtype.is_float for slot in self.slots):
+            allowed = budgets.allowed_error(spec, p, inputs, attributes, values)
+        expected = []
+        for value, budget, skipped, slot in zip(values, allowed, unjudged, self.slots, strict=True):
+            if not slot.dtype.is_float:
+                budget = 0.0
+            elif slot.dtype.bits == 64 and not (oracle.serves(spec, slot.dtype) or budgets.is_exact(spec, p)):
+                budget = budget * (2 if spec.is_traced else 1) + _REFERENCE_ULPS * p.ulp(value)
+                self.notes = [NO_ORACLE]
+            skipped = skipped | budgets.beyond_the_reference(spec, p, inputs, attributes, value)
+            expected.append(Expected(value, settle(value, budget, skipped), 0.0, spec.signed_zero))
+        return expected
+
+    def _shaped(self, expected: list[Expected]) -> list[Expected]:
+        if not self.elementwise:
+            return expected
+        return [
+            replace(
+                e,
+                value=e.value.reshape(self.shape),
+                budget=e.budget.reshape(self.shape) if np.ndim(e.budget) else e.budget,
+            )
+            for e in expected
+        ]
+
+    def derive(self, p: Precision) -> list[Expected]:
+        return self._shaped(self._expect(p, self.inputs, self.values, self.unjudged))
+
+    def conventions(self, p: Precision) -> Iterator[list[Expected]]:
+        others = [[np.where(where, each, self.values[0])] for where, gives in self.literals for each in gives[1:]]
+        if self.spec.alternatives:
+            answers = self.spec.alternatives(
+                p, *self.spec.arguments([x.copy() for x in self.inputs]), **self.case.attributes
+            )
+            others += [as_outputs(each) for each in (answers if isinstance(answers, list) else [answers])]
+        for other in others:
+            values = [self._typed(each, slot.dtype) for each, slot in zip(other, self.slots, strict=False)]
+            yield self._shaped(self._expect(p, self.inputs, values + self.values[len(values) :], self.unjudged))
+
+    def confirm(self, position: int, got: Array, comparison: Comparison, p: Precision) -> Comparison:
+        """The oracle judges a sample, since a library cannot judge itself, and every would-be failure."""
+        dtype = self.slots[position].dtype
+        if not (dtype.is_float and got.size and oracle.serves(self.spec, dtype)) or (
+            len(self.slots) > 1 and self.elementwise
+        ):
+            return comparison
+        # Elements that passed by another convention, or by a flush, are not the oracle's to judge.
+        open_to_it = comparison.judged & (comparison.expected.value == self.expected(p)[position].value)
+        if not self.elementwise:
+            if not comparison.wrong.any() and sum(x.size for x in self.inputs) > _LONGDOUBLE_SAMPLE:
+                return comparison
+            high, rest = oracle.ask(self.spec, self.inputs, self.case.attributes)[position]
+            better = Expected(high, comparison.expected.budget, rest)
+            usable = open_to_it & np.isfinite(high) & np.isfinite(comparison.expected.value)
+            return compare(got, comparison.expected.patched(usable, better), dtype, p.flushes)
+        # mpmath has no signed zero, and literal answers stand as they are.
+        askable = reduce(np.logical_and, [np.isfinite(x) & (x != 0) for x in self.inputs])
+        askable &= ~reduce(np.logical_or, [where for where, _ in self.literals], np.False_)
+        suspects = np.flatnonzero(askable & comparison.wrong.ravel())
+        is_slow = oracle.is_scalar(self.spec)
+        count = (_MPMATH_SAMPLE if got.size > 256 else 1) if is_slow else min(_LONGDOUBLE_SAMPLE, got.size)
+        sample = self.case.rng("oracle").integers(0, got.size, count) if count < got.size else np.arange(got.size)
+        sample = sample[askable[sample] & open_to_it.ravel()[sample]]
+        if suspects.size > _MPMATH_CHUNK and is_slow:
+            suspects = suspects[np.argsort(comparison.share.ravel()[suspects], kind="stable")]
+        size = _MPMATH_CHUNK if is_slow else max(suspects.size, 1)
+        chunks = [suspects[start : start + size] for start in range(0, max(suspects.size, 1), size)]
+        return self._reconsider(got, comparison, p, [np.concatenate([sample, chunks[0]]), *chunks[1:]])
+
+    def _reconsider(self, got: Array, comparison: Comparison, p: Precision, chunks: list[Array]) -> Comparison:
+        old = comparison.expected
+        parts = (old.value, old.budget, old.residual, comparison.wrong)
+        value, budget, residual, wrong = (np.broadcast_to(each, self.shape).flatten() for each in parts)
+        for chunk in chunks:
+            inputs = tuple(x[chunk] for x in self.inputs)
+            high, rest = oracle.ask(self.spec, inputs, self.case.attributes)[0]
+            answered = ~np.isnan(high)
+            high = np.where(~answered | ((high == 0) & (value[chunk] == 0)), value[chunk], high)
+            better = replace(self._expect(p, inputs, [high], [False])[0], residual=rest)
+            verdict = compare(got.ravel()[chunk], better, comparison.dtype, p.flushes)
+            value[chunk], budget[chunk] = verdict.expected.value, verdict.expected.budget
+            residual[chunk], wrong[chunk] = verdict.expected.residual, verdict.wrong
+            # Chunks come least wrong first, so once the oracle acquits none, worse ones stand.
+            if verdict.wrong[-_MPMATH_CHUNK:].all():
+                break
+        value, budget, residual, wrong = (each.reshape(self.shape) for each in (value, budget, residual, wrong))
+        return replace(comparison, expected=Expected(value, budget, residual, old.signed_zero), wrong=wrong)

@@ -1,0 +1,125 @@
+"""Calling a kernel: staging its inputs, and collecting outputs of the right type, shape and dtype."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backend.adapter import NotDifferentiable
+from ..backend.backend import Kernel
+from ..backend.staging import Staged, storage
+from ..cases.case import Case
+from ..cases.layouts import CONTIGUOUS, MISALIGNED
+from ..dtypes import Array, Format, Shape
+from ..errors import Unsupported, UsageError
+from ..spec.functions import raised_at
+from . import activity
+from .outcome import Fatal, Problem
+from .subject import Subject
+
+
+class Slot(NamedTuple):
+    """What one output must be."""
+
+    name: str
+    dtype: Format
+    shape: Shape
+
+
+class Call:
+    """One case's inputs on the device. It can be run many times."""
+
+    def __init__(self, subject: Subject, case: Case) -> None:
+        self.subject, self.case = subject, case
+        self.variant = zlib.crc32(case.id.encode())
+        arrays = dict(zip(subject.spec.inputs, case.inputs, strict=True))
+        if case.cotangent is not None:
+            arrays["the cotangent"] = case.cotangent
+        layouts = case.layouts or (CONTIGUOUS,) * len(arrays)
+        self.staged = {
+            name: Staged.of(subject.backend, values, layout, self.variant)
+            for (name, values), layout in zip(arrays.items(), layouts, strict=True)
+        }
+        self.outs: dict[str, Staged] = {}
+
+    @property
+    def inputs(self) -> list[Array]:
+        return [self.staged[name].array for name in self.subject.spec.inputs]
+
+    def bound(self, kernel: Kernel, **more: Any) -> Callable[..., Any]:
+        """The kernel as a function of its inputs alone."""
+        keywords = self.subject.keywords(kernel, self.case.attributes) | more
+        return lambda *inputs: kernel.function(*self.subject.spec.arguments(inputs), **keywords)
+
+    def guarded(self, work: Callable[[], Any]) -> Any:
+        """Run users' code, with whatever goes wrong in it blamed on the kernel."""
+        adapter = self.subject.backend.adapter
+        activity.board.enter(activity.KERNEL)
+        try:
+            result = work()
+            adapter.synchronize()
+        except (Unsupported, NotDifferentiable):
+            raise
+        except (Exception, SystemExit) as error:
+            is_fatal = isinstance(error, MemoryError | SystemExit) or not adapter.is_usable()
+            raise (Fatal if is_fatal else Problem)("raised", f"the kernel raised {raised_at(error)}") from error
+        finally:
+            activity.board.enter(activity.JUDGING)
+        return result
+
+    def forward(self, slots: Sequence[Slot], kernel: Kernel | None = None, **more: Any) -> Any:
+        """What the kernel returns, or the buffers that it filled."""
+        kernel = kernel or self.subject.forward
+        assert kernel
+        if not kernel.out:
+            return self.guarded(lambda: self.bound(kernel, **more)(*self.inputs))
+        if not self.subject.backend.adapter.has_views:
+            raise UsageError(
+                f"out=True needs arrays that can be written in place, and not {self.subject.backend.arrays}"
+            )
+        layout = MISALIGNED if set(self.case.layouts) == {MISALIGNED} else CONTIGUOUS
+        self.outs = {
+            slot.name: Staged(self.subject.backend, slot.dtype, slot.shape, None, layout, self.variant)
+            for slot in slots
+        }
+        buffers = tuple(each.array for each in self.outs.values())
+        out = buffers[0] if len(buffers) == 1 else buffers
+        self.guarded(lambda: self.bound(kernel, out=out, **more)(*self.inputs))
+        return out
+
+    def collect(self, returned: Any, slots: Sequence[Slot]) -> list[Array]:
+        """Copies of the outputs on the host, in their own dtypes."""
+        outputs = list(returned) if isinstance(returned, tuple | list) else [returned]
+        if len(outputs) != len(slots):
+            raise Problem("outputs", f"got {len(outputs)} outputs, wanted {len(slots)}")
+        return [self._collect(output, slot) for output, slot in zip(outputs, slots, strict=True)]
+
+    def _collect(self, output: Any, slot: Slot) -> Array:
+        backend = self.subject.backend
+        if not backend.adapter.owns(output):
+            advice = " If it fills a buffer, register it with out=True." if output is None else ""
+            raise Problem("type", f"{slot.name} is a {type(output).__name__}, not a {backend.arrays} array.{advice}")
+        wanted = storage(backend, slot.dtype)
+        try:
+            host = np.array(self.guarded(lambda: backend.adapter.download(output)))
+        except Problem as problem:
+            if not isinstance(problem.__cause__, UsageError):
+                raise
+            raise Problem("dtype", f"{slot.name} has dtype {output.dtype}, wanted {wanted}") from None
+        if host.dtype != wanted:
+            raise Problem("dtype", f"{slot.name} has dtype {host.dtype}, wanted {wanted}")
+        if host.shape != slot.shape:
+            raise Problem("shape", f"{slot.name} has shape {host.shape}, wanted {slot.shape}")
+        return host.view(slot.dtype.numpy)
+
+    def damage(self) -> list[Problem]:
+        """Writes to the inputs, or to the guard bands round any array."""
+        found = [each.damage(name) for name, each in self.staged.items()]
+        found += [each.damage("out", is_output=True) for each in self.outs.values()]
+        return [Problem(kind, f"the kernel {text}") for kind, text in filter(None, found)]
+
+    def remark(self, name: str, got: Array, wrong: Array) -> str:
+        if name in self.outs and wrong.any() and (count := np.count_nonzero(self.outs[name].unwritten(got) & wrong)):
+            return f"{count} elements of 'out' still hold the value that it was filled with before the call."
+        return ""

@@ -1,0 +1,47 @@
+"""What one case showed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..dtypes import Array
+from ..judge.compare import Comparison
+
+
+class Problem(Exception):
+    """Something wrong with a whole call, as opposed to some of its values."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class Fatal(Problem):
+    """A problem after which the process cannot be trusted with another kernel."""
+
+
+class OutsideDomain(Exception):
+    """The op has no answer for this generated case, such as the maximum of nothing."""
+
+
+@dataclass(frozen=True)
+class Judged:
+    """One output. `aligned` holds the inputs that have one element for each of its elements."""
+
+    name: str
+    comparison: Comparison
+    aligned: dict[str, Array]
+    remark: str = ""
+
+
+@dataclass
+class Outcome:
+    outputs: list[Judged] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    # Judges the same outputs again under other precision classes.
+    rejudge: Callable[[frozenset[str]], list[Comparison]] | None = None
+    draws: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.problems) or any(each.comparison.wrong.any() for each in self.outputs)

@@ -1,0 +1,86 @@
+"""Drawing from a random op, and what holds of any sample however small. Also a spec's own checker."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes
+from ..cases.case import Case
+from ..dtypes import Array
+from ..errors import SpecFault
+from ..spec.model import Spec
+from .invoke import Call, Slot
+from .outcome import Outcome, Problem
+from .subject import Subject
+
+
+def ask_checker(spec: Spec, case: Case, outputs: Sequence[Array]) -> list[Problem]:
+    """A checker objects by a failed assert, or by returning False or a sentence."""
+    if spec.checker is None:
+        return []
+    got = outputs[0].copy() if len(outputs) == 1 else tuple(each.copy() for each in outputs)
+    try:
+        answer = spec.checker(got, *spec.arguments([x.copy() for x in case.inputs]), **case.attributes)
+    except SpecFault as fault:
+        if not isinstance(fault.__cause__, AssertionError):
+            raise
+        answer = str(fault.__cause__) or str(fault)
+    if answer is None or (not isinstance(answer, str) and np.all(answer)):
+        return []
+    return [Problem("checker", f"{spec.checker}: {answer if isinstance(answer, str) else 'returned False'}")]
+
+
+def law_of(spec: Spec, case: Case, index: Any = ...) -> Any:
+    """The distribution of the draws for some of the case's parameters."""
+    law = spec.evaluate([dtypes.widen(np.asarray(x[index])) for x in case.inputs], case.attributes)
+    if not all(hasattr(law, name) for name in ("cdf", "ppf", "support")):
+        raise SpecFault(
+            f"{spec.reference} must return a distribution with cdf, ppf and support, as scipy.stats.norm does"
+        )
+    return law
+
+
+def slot_of(spec: Spec, case: Case) -> Slot:
+    shape = case.inputs[0].shape
+    if spec.distribution.joint:
+        row = replace(case, inputs=tuple(np.ones(shape[-1:], x.dtype) for x in case.inputs))
+        shape = shape[:-1] + np.shape(law_of(spec, row).cdf(0.5))
+    return Slot(
+        "the sample",
+        spec.output_format(0, case.dtype, case.attributes, "f" if case.dtype.is_float else "i"),
+        shape,
+    )
+
+
+def seed_of(case: Case) -> int:
+    return int(case.rng("seed").integers(1, 1 << 30))
+
+
+def draw(call: Call, slot: Slot, seed: int) -> Array:
+    return call.collect(call.forward([slot], seed=seed), [slot])[0]
+
+
+def examine(subject: Subject, case: Case) -> Outcome:
+    call, slot = Call(subject, case), slot_of(subject.spec, case)
+    sample = draw(call, slot, seed_of(case))
+    problems = call.damage()
+    if sample.size:
+        wide = sample.astype(np.float64)
+        low, high = law_of(subject.spec, case).support()
+        if (outside := ~((low <= wide) & (wide <= high) & np.isfinite(wide))).any():
+            index = np.argwhere(outside)[0].tolist()
+            raise Problem("support", f"the draw at {index} is {wide[tuple(index)]}, which is outside the support")
+        problems += ask_checker(subject.spec, case, [sample])
+    return Outcome(problems=problems, draws=sample.size)
+
+
+def examine_reuse(subject: Subject, case: Case) -> Outcome:
+    call, slot = Call(subject, case), slot_of(subject.spec, case)
+    held = call.forward([slot], seed=seed_of(case))
+    first = call.collect(held, [slot])[0]
+    draw(call, slot, seed_of(case) + 1)
+    if first.tobytes() != call.collect(held, [slot])[0].tobytes():
+        raise Problem("output reused", "a later call changed the output of an earlier one")
+    return Outcome(problems=call.damage(), draws=first.size)
