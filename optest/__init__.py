@@ -1,0 +1,59 @@
+"""A conformance harness for tensor ops."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .assertions import assert_close
+    from .backend.backend import Backend
+    from .dtypes import Array, from_bfloat16_bits, to_bfloat16_bits
+    from .errors import Unsupported, UsageError
+    from .judge.precision import Precision
+    from .pytest_plugin.marks import parametrize
+    from .results import Result
+    from .runner.op_test import OpTest, check
+    from .spec.catalogue import load_spec
+    from .spec.model import Spec
+
+__all__ = [
+    "Array",
+    "Backend",
+    "OpTest",
+    "Precision",
+    "Result",
+    "Spec",
+    "Unsupported",
+    "UsageError",
+    "assert_close",
+    "check",
+    "from_bfloat16_bits",
+    "load_spec",
+    "parametrize",
+    "to_bfloat16_bits",
+]
+
+# Names load on first use: pytest imports this package in every run, and NumPy must not come with it.
+_MODULES = {
+    "assertions": ["assert_close"],
+    "backend.backend": ["Backend"],
+    "dtypes": ["Array", "from_bfloat16_bits", "to_bfloat16_bits"],
+    "errors": ["Unsupported", "UsageError"],
+    "judge.precision": ["Precision"],
+    "pytest_plugin.marks": ["parametrize"],
+    "results": ["Result"],
+    "runner.op_test": ["OpTest", "check"],
+    "spec.catalogue": ["load_spec"],
+    "spec.model": ["Spec"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            globals()[name] = getattr(importlib.import_module(f".{module}", __name__), name)
+            return globals()[name]
+    raise AttributeError(f"module 'optest' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

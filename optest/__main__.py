@@ -1,0 +1,5 @@
+"""`python -m optest`."""
+
+from .cli import main
+
+main()

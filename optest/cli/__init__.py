@@ -1,0 +1,85 @@
+"""The command line. Commands import what they need when they run, so `--help` stays quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import UsageError
+from ..report.text import inert
+from ..runner.machine import single_threaded
+
+app = typer.Typer(
+    help="A conformance harness for tensor ops.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Backends = Annotated[list[str] | None, typer.Option("--backend", metavar="NAME|FILE", help="Default: cpu and cuda.")]
+Specs = Annotated[list[str] | None, typer.Option("--specs", metavar="DIR", help="Specs to add to the catalogue.")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the report goes. Default: reports.")]
+Jobs = Annotated[int | None, typer.Option("-j", "--jobs", min=1, help="Worker processes. Default: the usable cores.")]
+Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="For one call of a kernel. Default: 60.")]
+
+
+@app.command()
+def run(
+    backends: Backends = None,
+    specs: Specs = None,
+    ops: Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this op.")] = None,
+    dtypes: Annotated[list[str] | None, typer.Option("--dtype", metavar="DTYPE", help="Only this dtype.")] = None,
+    checks: Annotated[list[str] | None, typer.Option("--check", metavar="CHECK", help="Only this check.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    memory_limit: Annotated[float | None, typer.Option(metavar="GIB", help="For one worker.")] = None,
+    in_process: Annotated[bool, typer.Option("--in-process", help="No workers, so that pdb works.")] = False,
+    out: Out = None,
+) -> None:
+    """Hold backends to their specs, and write a report. Options that select can be repeated."""
+    from .options import merged
+    from .running import run_suite
+
+    settings = merged(
+        backends=backends,
+        specs=specs,
+        ops=ops,
+        dtypes=dtypes,
+        checks=checks,
+        seed=seed,
+        jobs=jobs,
+        timeout=timeout,
+        memory_limit=memory_limit,
+        out=out and str(out),
+    )
+    raise typer.Exit(run_suite(settings, in_process))
+
+
+@app.command("list")
+def list_ops(backends: Backends = None, specs: Specs = None) -> None:
+    """List the ops and the backends. With --backend, list what that backend implements."""
+    from .listing import show
+    from .options import merged
+
+    show(merged(specs=specs).specs, backends or [])
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(help="Where the project goes.")] = Path()) -> None:
+    """Start a working project: a spec, a backend, a test and a CI workflow."""
+    from .scaffold import create
+
+    create(folder)
+
+
+def main() -> None:
+    os.environ.update(single_threaded())  # before NumPy loads its BLAS
+    try:
+        app(prog_name="optest")
+    except UsageError as error:
+        print(f"optest: {inert(error)}", file=sys.stderr)
+        sys.exit(2)

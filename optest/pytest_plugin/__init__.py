@@ -1,0 +1,40 @@
+"""The pytest plugin. pytest loads it in every run, so it imports the rest only for runs that use optest."""
+
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("optest")
+    group.addoption("--optest-out", metavar="DIR", help="write optest's report files to DIR")
+    group.addoption("--optest-seed", type=int, metavar="N", help="the seed of the generated cases")
+    group.addoption("--optest-timeout", type=float, metavar="SECONDS", help="the limit for one call of a kernel")
+    group.addoption("--optest-in-process", action="store_true", help="run kernels in pytest's process, for pdb")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("optest_out") and not hasattr(config, "workerinput") and not config.getoption("collectonly"):
+        from .reporting import Reporter
+
+        config.pluginmanager.register(Reporter(config))
+
+
+@pytest.fixture
+def op_test(request: pytest.FixtureRequest) -> Any:
+    """One check of one op, backend and dtype, as chosen by `optest.parametrize`."""
+    from .item import ItemTest
+
+    if not hasattr(request, "param"):
+        raise pytest.UsageError("decorate this test with @optest.parametrize()")
+    return ItemTest(request)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+    report = yield
+    if call.when == "call" and (records := vars(item).pop("optest_records", None)):
+        # JSON strings on the report reach the controller from any xdist worker, with no shared disk.
+        report.optest_records = records
+    return report

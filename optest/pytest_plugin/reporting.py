@@ -1,0 +1,60 @@
+"""`--optest-out`: gathering results from test reports, on the controller."""
+
+from typing import Any
+
+import pytest
+
+from .. import results
+from ..errors import UsageError
+from ..report import summary
+from ..report.folder import Journal
+from ..report.text import inert
+from ..results import CHECKS, BackendInfo, Result, Run
+from ..runner.environment import environment
+
+
+class Reporter:
+    def __init__(self, config: pytest.Config) -> None:
+        self.folder = config.invocation_params.dir / config.getoption("optest_out")
+        self.run = Run([], environment=environment())
+        self.journal: Journal | None = None
+
+    def pytest_sessionstart(self) -> None:
+        try:
+            self.journal = Journal(self.folder, self.run)
+        except UsageError as error:
+            raise pytest.UsageError(str(error)) from None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self.run.complete &= not report.failed
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        assert self.journal
+        records = getattr(report, "optest_records", {})
+        if "backend" in records:
+            self.journal.add_backend(results.parse(BackendInfo, records["backend"], report.nodeid))
+        if "result" in records:
+            self.run.seed = int(records["seed"])
+            self.journal.add(results.parse(Result, records["result"], report.nodeid))
+        elif report.failed and report.when != "teardown" and any(f"-{each}" in report.nodeid for each in CHECKS):
+            # An item that died or erred before it had a result.
+            self.run.complete = False
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        ended_well = exitstatus in (
+            pytest.ExitCode.OK,
+            pytest.ExitCode.TESTS_FAILED,
+            pytest.ExitCode.NO_TESTS_COLLECTED,
+        )
+        self.run.complete &= ended_well and not (session.shouldstop or session.shouldfail)
+        if self.journal:
+            self.journal.finish()
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        terminalreporter.section("optest")
+        for line in [
+            *summary.remarks(self.run),
+            summary.headline(self.run),
+            f"Report: {self.folder / 'index.html'}",
+        ]:
+            terminalreporter.line(inert(line))

@@ -1,0 +1,89 @@
+"""Running checks in a pool, and turning a worker's death into a result."""
+
+import importlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from ..checks import activity
+from ..errors import UsageError
+from ..results import Finding, Key, Result
+from .execute import Deaths
+from .op_test import OpTest
+from .pool import Pool
+from .worker import Death, Job
+
+
+class Source(Protocol):
+    """A picklable way to find a test again inside a worker."""
+
+    def test_for(self, key: Key) -> OpTest: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    source: Source
+    key: Key
+    seed: int
+    deaths: Deaths = field(default_factory=dict)
+
+    def _test(self) -> OpTest:
+        test = self.source.test_for(self.key)
+        test.seed = self.seed
+        return test
+
+    def __call__(self) -> Result:
+        return self._test().execute(self.key, self.deaths)
+
+    def run_here(self) -> Result:
+        return self._test().execute(self.key)
+
+
+def preload(dtypes: Sequence[str]) -> None:
+    """Import the slow libraries before forking, so that no worker or replacement pays for them again."""
+    importlib.import_module("scipy.special")
+    if not dtypes or any(name.startswith(("bfloat", "float8")) for name in dtypes):
+        importlib.import_module("ml_dtypes")
+
+
+def _is_tainting(answer: Any) -> bool:
+    """After a stray write, the next op could be blamed for this one's harm."""
+    return isinstance(answer, Result) and any(each.kind == "overrun" for each in answer.findings)
+
+
+def _without_a_case(key: Key, death: Death) -> Result:
+    if death.phase == activity.LOADING:
+        result = key.result("timeout" if death.kind == "timeout" else "crash", f"loading the backend {death.story}")
+        result.findings.append(Finding(death.kind, "", result.message))
+        return result
+    where = f" in case {death.case}" if death.case else ""
+    return key.result("error", f"{key.op} {key.dtype}: the spec is at fault{where}: its code {death.story}")
+
+
+def results(pool: Pool, checks: Iterable[Check]) -> Iterator[Result]:
+    """Results as they finish. A case that kills its worker goes back to another, to be described but not called."""
+    pool.queue.extend(checks)
+    for check, answer in pool.answers(_is_tainting):
+        if isinstance(answer, UsageError):
+            raise answer
+        if not isinstance(answer, Death):
+            yield answer
+        elif answer.phase == activity.KERNEL and answer.case not in check.deaths:
+            deaths = {**check.deaths, answer.case: (answer.kind, f"the kernel {answer.story}")}
+            pool.queue.appendleft(replace(check, deaths=deaths))
+        elif answer.phase == activity.JUDGING and answer.kind == "crash" and answer.case not in check.deaths:
+            story = f"the kernel returned, but may have corrupted memory: the process then {answer.story}"
+            pool.queue.appendleft(replace(check, deaths={**check.deaths, answer.case: ("crash", story)}))
+        else:
+            yield _without_a_case(check.key, answer)
+
+
+def call(pool: Pool, job: Job) -> Any:
+    """One job's answer. Importing a backend can crash too, so even that happens in a worker."""
+    pool.queue.append(job)
+    ((_, answer),) = pool.answers()
+    if isinstance(answer, Death):
+        raise UsageError(f"loading the backends and specs {answer.story}")
+    if isinstance(answer, UsageError):
+        raise answer
+    return answer

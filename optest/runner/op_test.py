@@ -1,0 +1,157 @@
+"""`OpTest`, which holds one backend to one spec, and `check`, which does so for one function."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from .. import dtypes as formats
+from ..backend.backend import Backend, Names
+from ..backend.loading import BackendSource, load_backends, require_available
+from ..checks.subject import Subject
+from ..errors import UsageError, unknown
+from ..results import CHECKS, NOT_RUN, Key, Result
+from ..spec.catalogue import SpecSource, load_spec
+from . import known
+from .execute import Deaths, execute, reason_not_to_run
+
+DEFAULT_SEED = 0
+_MOST_SHOWN = 6
+
+
+def check_names(checks: Iterable[str] | str) -> tuple[str, ...]:
+    names = tuple([checks] if isinstance(checks, str) else checks)
+    for name in names:
+        if name not in CHECKS:
+            raise unknown("check", name, CHECKS)
+    return names
+
+
+class OpTest:
+    """The checks of one spec on one backend. `dtypes` and `checks` select; with `shapes`, only those run."""
+
+    def __init__(
+        self,
+        spec: SpecSource,
+        backend: BackendSource,
+        *,
+        dtypes: Names | None = None,
+        checks: Iterable[str] | str | None = None,
+        shapes: Sequence[Any] | None = None,
+        seed: int = DEFAULT_SEED,
+    ) -> None:
+        self.spec = load_spec(spec)
+        self.backend, *others = load_backends([backend])
+        if others:
+            raise UsageError(f"{backend} defines several backends. Choose one, as in {backend}:{self.backend.name}")
+        self.dtypes = None if dtypes is None else formats.names(dtypes)
+        self.checks = None if checks is None else check_names(checks)
+        is_one_shape = isinstance(shapes, tuple) and shapes and all(isinstance(n, int) for n in shapes)
+        self.shapes = [shapes] if is_one_shape else shapes
+        for shape in self.shapes or ():
+            try:
+                self.spec.shapes_in(shape)
+            except ValueError as error:
+                raise UsageError(str(error)) from None
+        self.seed = seed
+
+    def _checks_for(self, dtype: str) -> list[str]:
+        spec, backend = self.spec, self.backend
+        has_errors = backend.validates or "errors" in (self.checks or ())
+        if dtype in spec.rejects:
+            return ["errors"] if has_errors else []
+        if spec.is_random:
+            return ["shapes", "memory", "distribution"]
+        checks = ["values", "shapes", "memory"]
+        can_mismatch = spec.invalid_calls or (not spec.calls and (len(spec.inputs) > 1 or spec.axis_attribute))
+        if has_errors and can_mismatch:
+            checks.append("errors")
+        expects_gradient = spec.gradient or (spec.is_differentiable and backend.arrays in ("torch", "jax", "paddle"))
+        if formats.FORMATS[dtype].is_float and (expects_gradient or dtype in backend.backward.get(spec.op, ())):
+            checks.append("gradient")
+        return checks
+
+    def keys(self) -> list[Key]:
+        """One for each result that `run` gives."""
+        spec, backend = self.spec, self.backend
+        names = dict.fromkeys([*spec.dtypes, *spec.rejects, *backend.forward.get(spec.op, ())])
+        return [
+            Key(spec.op, backend.name, dtype, check)
+            for dtype in names
+            if self.dtypes is None or dtype in self.dtypes
+            for check in self._checks_for(dtype)
+            if self.checks is None or check in self.checks
+        ]
+
+    def subject(self, key: Key) -> Subject:
+        return Subject(self.spec, self.backend, formats.FORMATS[key.dtype], key.check, self.seed, self.shapes)
+
+    def reason_not_to_run(self, key: Key) -> Result | None:
+        return reason_not_to_run(self.subject(key), key)
+
+    def execute(self, key: Key, deaths: Deaths | None = None) -> Result:
+        entries = [each for each in known.load(self.backend) if each.applies_to(key)]
+        return execute(self.subject(key), key, entries, deaths)
+
+    def _results(self, keys: Iterable[Key]) -> list[Result]:
+        require_available([self.backend])
+        return [self.execute(key) for key in keys]
+
+    def run(self) -> list[Result]:
+        """Every result, whatever its status."""
+        return self._results(self.keys())
+
+    def _require(self, results: list[Result]) -> list[Result]:
+        __tracebackhide__ = True
+        if failed := [each for each in results if each.failed]:
+            lines = [f"{each.id} [{each.status}]\n{each.message}" for each in failed[:_MOST_SHOWN]]
+            rest = ", ".join(each.id for each in failed[_MOST_SHOWN:])
+            raise AssertionError("\n\n".join([*lines, *([f"Also failed: {rest}"] if rest else [])]))
+        if all(each.status in NOT_RUN for each in results):
+            why = results[0].message if results else f"no check of {self.spec.op} matches the selection"
+            raise AssertionError(f"nothing ran: {why}")
+        return results
+
+    def verify(self) -> list[Result]:
+        """Run, and raise AssertionError if anything failed or nothing ran."""
+        __tracebackhide__ = True
+        return self._require(self.run())
+
+    def check_output(self) -> list[Result]:
+        """As `verify`, without the gradient check."""
+        __tracebackhide__ = True
+        return self._require(self._results(key for key in self.keys() if key.check != "gradient"))
+
+    def check_grad(self) -> list[Result]:
+        """As `verify`, with the gradient check alone."""
+        __tracebackhide__ = True
+        return self._require(self._results(key for key in self.keys() if key.check == "gradient"))
+
+
+def check(
+    function: Callable[..., Any],
+    op: SpecSource,
+    *,
+    grad: Callable[..., Any] | None = None,
+    dtypes: Names | None = None,
+    shapes: Sequence[Any] | None = None,
+    checks: Iterable[str] | str | None = None,
+    seed: int = DEFAULT_SEED,
+    out: bool = False,
+    name: str | None = None,
+    **backend_arguments: Any,
+) -> list[Result]:
+    """Test one function in this process. Raise AssertionError, or return the results of the checks that ran."""
+    __tracebackhide__ = True
+    spec = load_spec(op)
+    floats = [each for each in spec.dtypes if formats.FORMATS[each].is_float and formats.FORMATS[each].bits >= 16]
+    chosen = formats.names(dtypes if dtypes is not None else floats or spec.dtypes)
+    if missing := [each for each in chosen if each not in spec.dtypes + spec.rejects]:
+        raise UsageError(f"the spec of {spec.op} does not cover {missing[0]}. It has: {', '.join(spec.dtypes)}")
+    backend = Backend(name or getattr(function, "__name__", "kernel").strip("<>"), **backend_arguments)
+    backend.op(spec.op, chosen, out=out)(function)
+    if grad is not None:
+        backend.grad(spec.op, chosen)(grad)
+    test = OpTest(spec, backend, dtypes=chosen + spec.rejects, checks=checks, shapes=shapes, seed=seed)
+    results = test.verify()
+    for wanted in test.checks or ():
+        test._require([each for each in results if each.check == wanted] or results)
+    return [each for each in results if each.status not in NOT_RUN]

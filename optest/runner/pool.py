@@ -1,0 +1,63 @@
+"""Supervised workers. They are forked from a process that runs no user's code, so a restart is quick and safe."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import wait
+from typing import Any, Self
+
+from . import machine
+from .worker import Death, Job, Limits, Worker
+
+_TICK = 0.05  # seconds between looks at the workers' clocks and memory
+
+
+class Pool:
+    def __init__(self, size: int, limits: Limits, on_tick: Callable[[], None] = lambda: None) -> None:
+        self.size, self.limits, self.on_tick = size, limits, on_tick
+        self.queue: deque[Job] = deque()
+        self._workers: dict[int, Worker] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for slot in list(self._workers):
+            self._retire(slot)
+
+    def _retire(self, slot: int) -> None:
+        self._workers.pop(slot).close()
+
+    def _dispatch(self) -> None:
+        for slot in range(self.size):
+            if not self.queue:
+                return
+            if slot not in self._workers:
+                self._workers[slot] = Worker(self._workers.values(), machine.worker_environment(slot))
+            if self._workers[slot].job is None:
+                self._workers[slot].start(self.queue.popleft())
+
+    def answers(self, is_tainting: Callable[[Any], bool] = lambda answer: False) -> Iterator[tuple[Any, Any]]:
+        """Each queued job with its answer or `Death`. The caller may queue more meanwhile.
+
+        A worker whose answer `is_tainting` is replaced.
+        """
+        looked = time.monotonic()
+        while True:
+            self._dispatch()
+            busy = {slot: worker for slot, worker in self._workers.items() if worker.job}
+            if not busy:
+                return
+            ready = wait([worker.connection for worker in busy.values()], _TICK)
+            if is_due := time.monotonic() - looked >= _TICK:
+                looked = time.monotonic()
+                self.on_tick()
+            for slot, worker in busy.items():
+                if worker.connection in ready:
+                    answer = worker.receive()
+                elif not is_due or (answer := worker.poll(self.limits)) is None:
+                    continue
+                job, worker.job = worker.job, None
+                if isinstance(answer, Death) or is_tainting(answer):
+                    self._retire(slot)
+                yield job, answer
