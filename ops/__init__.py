@@ -1,0 +1,1 @@
+"""Built-in backends. They use only optest's public names, as a user's would."""

@@ -1,0 +1,8 @@
+"""The `cpu` backend: the portable ops on NumPy and SciPy."""
+
+import optest
+
+from . import portable
+
+backend = optest.Backend("cpu", arrays="numpy", bfloat16="uint16", validates=True, promotes=True)
+portable.register(backend, "numpy", "scipy.special")

@@ -1,0 +1,58 @@
+"""Ops written once, at array level, for both NumPy and CuPy. Each module holds one family."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from optest import Array, Backend
+
+from .library import Library
+from .table import OPS, Op
+
+for _family in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_family.name}")
+
+
+def _loaded(op: Op, xp: Library, inputs: tuple[Any, ...]) -> list[Any]:
+    def load(x: Any) -> Any:
+        return tuple(map(load, x)) if isinstance(x, tuple) else xp.load(x, op.dtypes, op.wide)
+
+    return [x if i in op.indices else load(x) for i, x in enumerate(inputs)]
+
+
+def _forward(op: Op, xp: Library) -> Callable[..., Any]:
+    def forward(*inputs: Any, **attributes: Any) -> Any:
+        with np.errstate(all="ignore"):
+            result = op.forward(xp, *_loaded(op, xp, inputs), **attributes)
+            if isinstance(result, tuple):
+                return tuple(map(xp.store, result))
+            return xp.store(result, attributes.get("dtype"))
+
+    return forward
+
+
+def _backward(op: Op, xp: Library) -> Callable[..., Any]:
+    def backward(dy: Array, *inputs: Any, **attributes: Any) -> Any:
+        assert op.backward
+        with np.errstate(all="ignore"):
+            gradients = op.backward(xp, xp.load(dy, op.dtypes, op.wide), *_loaded(op, xp, inputs), **attributes)
+            arrays = inputs[0] if isinstance(inputs[0], tuple) else inputs
+            pairs = zip(gradients if isinstance(gradients, tuple) else (gradients,), arrays, strict=True)
+            return tuple(None if g is None else xp.store(xp.sum_to(g, x.shape)) for g, x in pairs)
+
+    return backward
+
+
+def register(backend: Backend, arrays: str, special: str) -> None:
+    """Give the backend every op and dtype for which it has no kernel of its own."""
+    libraries: dict[str, Library] = {}
+    for name, op in OPS.items():
+        for dtype in op.dtypes:
+            xp = libraries.setdefault(dtype, Library(arrays, special, dtype))
+            if dtype not in backend.forward.get(name, ()):
+                backend.op(name, [dtype])(_forward(op, xp))
+            if op.backward and "float" in dtype:
+                backend.grad(name, [dtype])(_backward(op, xp))

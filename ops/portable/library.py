@@ -1,0 +1,62 @@
+"""NumPy or CuPy, set up for one dtype."""
+
+import importlib
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from optest import Array
+
+
+def _dtype(name: str) -> np.dtype:
+    return np.dtype(getattr(np, name, None) or getattr(importlib.import_module("ml_dtypes"), name))
+
+
+class Library:
+    """Stands in for the array module, which is imported on first use, and converts between stored and computed."""
+
+    def __init__(self, arrays: str, special: str, dtype: str) -> None:
+        self._arrays, self._special, self.dtype_name = arrays, special, dtype
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module(self._arrays), name)
+
+    @cached_property
+    def special(self) -> Any:
+        return importlib.import_module(self._special)
+
+    @cached_property
+    def eps(self) -> float:
+        return float(importlib.import_module("ml_dtypes").finfo(_dtype(self.dtype_name)).eps)
+
+    def load(self, x: Array, accepted: tuple[str, ...], wide: bool) -> Array:
+        """An input in the type that it is computed in. To a float kernel, uint16 is bfloat16."""
+        is_float = "float" in self.dtype_name
+        if is_float and x.dtype == np.uint16:
+            x = x.view(_dtype("bfloat16"))
+        elif x.dtype.name not in accepted:
+            raise TypeError(f"{x.dtype.name} is not supported; expected one of {', '.join(accepted)}")
+        compute = ("float64" if wide or self.dtype_name == "float64" else "float32") if is_float else self.dtype_name
+        return x.astype(compute, copy=False)
+
+    def store(self, result: Array, dtype: str | None = None) -> Array:
+        """A float result in the kernel's dtype, or in float32 if that is no float. Others stay as they are."""
+        result = self.asarray(result)
+        if dtype is None and result.dtype.kind != "f":
+            return result
+        name = dtype or (self.dtype_name if "float" in self.dtype_name else "float32")
+        stored = result.astype(_dtype(name), copy=False)
+        return stored.view(np.uint16) if name == "bfloat16" else stored
+
+    def rounded(self, x: Array) -> Array:
+        """The values that storing would give."""
+        return x.astype(_dtype(self.dtype_name)).astype(x.dtype)
+
+    def floating(self, x: Array) -> Array:
+        return x if x.dtype.kind == "f" else x.astype(np.float64)
+
+    def sum_to(self, gradient: Array, shape: tuple[int, ...]) -> Array:
+        lead = gradient.ndim - len(shape)
+        axes = (*range(lead), *(lead + i for i, length in enumerate(shape) if length == 1))
+        return gradient if gradient.shape == shape else self.asarray(gradient.sum(axis=axes)).reshape(shape)

@@ -1,0 +1,38 @@
+"""Samplers. They draw in float64 and round once."""
+
+from typing import Any
+
+from optest import Array
+
+from .library import Library
+from .table import op
+
+
+def _log_gamma(xp: Library, rng: Any, alpha: Array) -> Array:
+    """The log of a gamma draw, which for a small alpha is far below what float64 holds."""
+    boosted = rng.standard_gamma(alpha + 1, alpha.shape)
+    return xp.log(boosted) + xp.log1p(-rng.random(alpha.shape)) / alpha
+
+
+@op("gamma", wide=True)
+def gamma(xp: Library, alpha: Array, *, seed: int) -> Array:
+    return xp.exp(_log_gamma(xp, xp.random.default_rng(seed), alpha))
+
+
+@op("dirichlet", wide=True)
+def dirichlet(xp: Library, alpha: Array, *, seed: int) -> Array:
+    logs = _log_gamma(xp, xp.random.default_rng(seed), alpha)
+    terms = xp.exp(logs - logs.max(axis=-1, keepdims=True))
+    return terms / terms.sum(axis=-1, keepdims=True)
+
+
+@op("normal", wide=True)
+def normal(xp: Library, mean: Array, std: Array, *, seed: int) -> Array:
+    return mean + std * xp.random.default_rng(seed).standard_normal(mean.shape)
+
+
+@op("uniform", wide=True)
+def uniform(xp: Library, low: Array, high: Array, *, seed: int) -> Array:
+    # A draw just under `high` must not round up to it.
+    last = xp.rounded(high - xp.maximum(xp.abs(high) * 0.6, (high - low) * (high == 0)) * xp.eps)
+    return xp.minimum(low + (high - low) * xp.random.default_rng(seed).random(low.shape), last)

@@ -1,0 +1,14 @@
+op: argmax
+description: The first of equal values wins, and NaN beats any number.
+kind: reduction
+reference: numpy.argmax
+inputs: [x]
+attributes:
+  axis: {kind: axis_or_none, default: null}
+  keepdims: [false, true]
+dtypes: [floats, integers]
+returns: int64
+tolerance: exact
+gradient: false
+examples:
+  - {x: [[1, 7, 7], [9, 2, 9]], axis: 1, gives: [1, 0]}
