@@ -104,6 +104,7 @@ GROUPS = {
     "signed": _SIGNED,
     "unsigned": _UNSIGNED,
     "integers": _SIGNED + _UNSIGNED,
+    "all": tuple(FORMATS),
 }
 _SPELLINGS = {
     **{f"{prefix}{n}": f"float{n}" for prefix in ("f", "fp") for n in (16, 32, 64)},

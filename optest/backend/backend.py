@@ -64,6 +64,7 @@ class Backend:
         precision: Names | None = (),
         validates: bool = False,
         promotes: bool = False,
+        library: str = "",
         known_failures: str | PathLike[str] | None = None,
     ) -> None:
         if not isinstance(name, str) or not name:
@@ -78,8 +79,7 @@ class Backend:
         self.validates, self.promotes = validates, promotes
         self.file = Path(sys._getframe(1).f_code.co_filename).absolute()
         self.known_failures = None if known_failures is None else self.file.parent / known_failures
-        # A whole library sets these: its lack of an op is a result, and the report names its version.
-        self.is_library, self.version = False, ""
+        self.library = library
         self.forward: dict[str, dict[str, Kernel]] = {}
         self.backward: dict[str, dict[str, Kernel]] = {}
 

@@ -72,7 +72,9 @@ class OpTest:
     def keys(self) -> list[Key]:
         """One for each result that `run` gives."""
         spec, backend = self.spec, self.backend
-        names = dict.fromkeys([*spec.dtypes, *spec.rejects, *backend.forward.get(spec.op, ())])
+        # A dtype that was registered but has no spec is reported, unless a whole library just offers it.
+        uncovered = () if backend.library else backend.forward.get(spec.op, ())
+        names = dict.fromkeys([*spec.dtypes, *spec.rejects, *uncovered])
         return [
             Key(spec.op, backend.name, dtype, check)
             for dtype in names

@@ -18,7 +18,7 @@ def describe(backend: Backend, catalogue: Sequence[str] | Catalogue) -> BackendI
     info = BackendInfo(backend.name, backend.arrays, declares=backend.declarations, unavailable=backend.unavailable)
     info.missing_ops = [op for op in catalogue if op not in backend.forward]
     if not backend.unavailable:
-        info.library = backend.version or f"{backend.arrays} {backend.adapter.module.__version__}"
+        info.library = backend.library or f"{backend.arrays} {backend.adapter.module.__version__}"
         info.device = backend.adapter.describe_device()
     return info
 
@@ -52,7 +52,7 @@ def load(
     tests: dict[Key, OpTest] = {}
     for op in ops or catalogue:
         for backend in found:
-            if ops or op in backend.forward or op in backend.backward or backend.is_library:
+            if ops or op in backend.forward or op in backend.backward or backend.library:
                 test = OpTest(catalogue[op], backend, dtypes=dtypes or None, checks=checks or None)
                 tests |= dict.fromkeys(test.keys(), test)
     return Loaded(tests, [describe(backend, catalogue) for backend in found])

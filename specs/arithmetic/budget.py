@@ -5,11 +5,6 @@ import numpy as np
 from optest import Array, Precision
 
 
-def divide(p: Precision, r: Array, x1: Array, x2: Array) -> Array:
-    """A fast divide multiplies by a reciprocal, and that may be flushed."""
-    return np.where(np.abs(x2) > 1 / p.tiny, np.abs(r), 0.0) if p.fast_math else 0.0
-
-
 def power(p: Precision, r: Array, x1: Array, x2: Array) -> Array:
     """A fast power is exp(x2 * log(x1)), which passes the error of the log through the exp too."""
     return 3 * p.fast_exp(np.log(np.abs(r))) * np.abs(r) if p.fast_math else 0.0

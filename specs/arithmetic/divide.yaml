@@ -4,7 +4,7 @@ reference: numpy.divide
 inputs: [x1, x2]
 promotes: true
 tolerance: {ulp: 0, fast_math: 2}
-budget: budget.py:divide
+alternatives: reference.py:times_flushed_reciprocal
 signed_zero: true
 gradient: {formula: gradient.py:divide}
 examples:

@@ -9,6 +9,11 @@ def _is_integer(x: Array) -> bool:
     return x.dtype.kind in "iu"
 
 
+def times_flushed_reciprocal(p: Precision, x1: Array, x2: Array) -> list[Array]:
+    """A fast divide multiplies by a reciprocal, which for a huge divisor is flushed."""
+    return [x1 / np.where(np.abs(x2) > 1 / p.tiny, x2 * np.inf, x2)] if p.fast_math else []
+
+
 def nonzero_divisors(x1: Array, x2: Array) -> tuple[Array, Array]:
     """Integer division by zero has no answer, and may raise."""
     return x1, np.where(x2 == 0, 1, x2) if _is_integer(x2) else x2

@@ -12,12 +12,14 @@ def total(dy: Array, x: Array, *, axis: Any, keepdims: bool) -> Array:
 
 
 def mean(dy: Array, x: Array, **reduced: Any) -> Array:
-    return total(dy, x, **reduced) / (x.size / max(dy.size, 1))
+    return total(dy / (x.size / max(dy.size, 1)), x, **reduced)
 
 
 def var(dy: Array, x: Array, *, axis: Any, correction: float, keepdims: bool) -> Array:
     centred = x - np.mean(x, axis=axis, keepdims=True)
-    return total(dy, x, axis=axis, keepdims=keepdims) * centred * 2 / (x.size / max(dy.size, 1) - correction)
+    return (
+        total(dy * (2 / np.float64(x.size / max(dy.size, 1) - correction)), x, axis=axis, keepdims=keepdims) * centred
+    )
 
 
 def _to_the_winner(dy: Array, wins: Array, axis: Any, keepdims: bool) -> Array:

@@ -1,0 +1,36 @@
+"""What the backends of whole libraries share."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import optest
+
+Table = Mapping[str, Callable[..., Any]]
+
+
+def lacks(what: str) -> Any:
+    raise optest.Unsupported(f"the library has no {what}")
+
+
+def all_axes(x: Any, axis: Any) -> tuple[int, ...]:
+    return tuple(range(x.ndim)) if axis is None else axis if isinstance(axis, tuple) else (axis,)
+
+
+def register(backend: optest.Backend, table: Table, missing: str) -> optest.Backend:
+    """Offer each op in every dtype. An error that matches `missing` is the library saying that it lacks one."""
+
+    def offered(function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*inputs: Any, **attributes: Any) -> Any:
+            try:
+                return function(*inputs, **attributes)
+            except Exception as error:
+                if found := re.search(missing, str(error)):
+                    raise optest.Unsupported(found.group()) from error
+                raise
+
+        return call
+
+    for name, function in table.items():
+        backend.op(name, "all")(offered(function))
+    return backend
