@@ -11,7 +11,9 @@ CONTIGUOUS = "contiguous"
 MISALIGNED = "misaligned"
 REVERSED = "reversed"
 BROADCAST = "broadcast"
-STRIDED = ("transposed", "stepped", "padded", BROADCAST, REVERSED)
+# Two axes that trade places in memory: a batch of transposed matrices, and attention's heads inside its positions.
+SWAPS = {"swapped": (-1, -2), "interleaved": (-2, -3)}
+STRIDED = ("transposed", "stepped", "padded", BROADCAST, REVERSED, *SWAPS)
 
 ALIGNMENT = 256  # bytes, as GPU allocators give
 _GUARD = 2048  # elements on each side: two of the largest usual blocks
@@ -50,6 +52,11 @@ def place(shape: Shape, layout: str = CONTIGUOUS) -> Placement:
     strides = _row_major(shape, step=2 if layout == "stepped" else 1, padding=3 if layout == "padded" else 0)
     if layout == "transposed":
         strides = _row_major(shape[::-1])[::-1]
+    elif layout in SWAPS and len(shape) > 2:
+        order, (a, b) = list(range(len(shape))), SWAPS[layout]
+        order[a], order[b] = order[b], order[a]
+        stored = _row_major(tuple(shape[i] for i in order))
+        strides = [stored[i] for i in order]
     elif layout == BROADCAST and shape:
         strides[0] = 0
     span = sum(stride * max(length - 1, 0) for stride, length in zip(strides, shape, strict=True)) + 1

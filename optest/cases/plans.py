@@ -14,18 +14,21 @@ from ..spec.consistency import literal
 from ..spec.model import Spec
 from .build import Builder, parameter_sets
 from .case import Recipe
-from .layouts import BROADCAST, CONTIGUOUS, MISALIGNED
+from .layouts import BROADCAST, CONTIGUOUS, MISALIGNED, SWAPS
 from .rows import SHARED
-from .shapes import LONG, Form, Forms
+from .shapes import HUGE, LONG, Form, Forms
 
 _MOST_PARTS = 48
 _FLOAT_DATA = (
     *("dense", "same-sign", "negative", "offset", "broad", "small", "tiny", "large", "mixed", "whole"),
     *("ties", "constant", "sorted", "spikes"),
 )
-_INTEGER_DATA = ("dense", "negative", "large", "ties", "constant", "spikes", "lowest")
+_INTEGER_DATA = ("dense", "negative", "large", "ties", "constant", "spikes", "lowest", "close")
 _GRADIENT_DATA = ("dense", "same-sign", "negative", "offset", "broad", "small", "spikes", "ties")
 _NONFINITE_DATA = ("nan", "inf", "minus-inf", "masked")
+# Groups that differ in their cotangent alone, and its scale. Loss scaling makes it large, and a mean loss small.
+COTANGENT_SCALES = {"large-dy": 2.0**20, "small-dy": 2.0**-24}
+ZERO_COTANGENTS = "zero-dy"
 _WITHOUT = {"offset": ("offset", "negative"), "nonfinite": _NONFINITE_DATA}
 
 
@@ -138,7 +141,7 @@ class Plan:
             # Algorithms that agree on numbers may differ on infinities, and nothing says which is meant.
             return [name for name in self._allowed(data) if name not in ("constant", "inf", "minus-inf", "masked")]
         if tolerance and tolerance.is_exact and not spec.budget:
-            data += ["extremes", "lowest"]
+            data += ["extremes", "lowest", "close"]
         return self._allowed(data)
 
     def _allowed(self, data: Iterable[str]) -> list[str]:
@@ -181,6 +184,9 @@ class Plan:
             yield _recipe(form)
             if combines and form.group in ("edges", "long") and len(self.forms.names) <= 1:
                 yield _recipe(form, "spikes")
+        # It costs as much as all the other shapes, and a launch grid seldom depends on the dtype.
+        if self.only is None and self.dtype.name == "float32" and self.spec.structure.elementwise:
+            yield _recipe(self.forms.bound("large", (HUGE,)))
         yield from self._promotions(mixed_dtypes)
 
     def _promotions(self, others: Sequence[str]) -> Iterator[Recipe]:
@@ -203,6 +209,8 @@ class Plan:
             yield from self._laid_out(form, layouts, data, len(form.shapes))
         for group in ("reuse", "repeat"):
             yield from (_recipe(replace(form, group=group), data) for form in forms[:2])
+        if self.only is None and not (self.spec.is_random or self.spec.calls):
+            yield _recipe(self.forms.several_blocks("repeat"))
 
     def _layout_forms(self) -> list[Form]:
         if self.only is not None:
@@ -222,6 +230,8 @@ class Plan:
         for layout in layouts:
             # Repeating a row would undo what `prepare` made sure of, such as distinct indices.
             if layout == BROADCAST and self.spec.prepare:
+                continue
+            if layout in SWAPS and max(map(len, form.shapes)) < 3:
                 continue
             alone = [tuple(layout if j == i else CONTIGUOUS for j in range(count)) for i in range(count)]
             for each in dict.fromkeys([(layout,) * count, *([] if layout == MISALIGNED and count > 3 else alone)]):
@@ -253,6 +263,8 @@ class Plan:
         yield from map(_recipe, forms)
         for form in self._layout_forms()[: 1 if self.only is None else None]:
             yield from self._laid_out(form, layouts, "dense", len(form.shapes) + 1)
+            scales = COTANGENT_SCALES if self.dtype.max > 1e30 else {}
+            yield from (_recipe(replace(form, group=group)) for group in (*scales, ZERO_COTANGENTS, "reuse"))
 
     @staticmethod
     def _size(recipe: Recipe) -> int:

@@ -89,6 +89,15 @@ def _ties(source: Source, shape: Rows) -> Array:
     return source.rng.choice(np.append(values, values.dtype.type(0)), shape)
 
 
+def _close(source: Source, shape: Rows) -> Array:
+    """Neighbours in the dtype, which any narrower type takes for ties."""
+    dtype, steps = source.dtype, source.rng.integers(0, 8, shape)
+    if not dtype.is_float:
+        return dtype.numpy.type(dtype.max) - steps.astype(dtype.numpy)
+    centres = dtype.round(_dense(source, (shape[0], 1)))
+    return centres + steps * dtype.ulp(centres)
+
+
 def _constant(source: Source, shape: Rows) -> Array:
     values = _dense(source, (shape[0], 1))
     values[1::4] = 0
@@ -170,6 +179,7 @@ GENERATORS: dict[str, Generator] = {
     "mixed": _mixed,
     "whole": _whole,
     "ties": _ties,
+    "close": _close,
     "constant": _constant,
     "sorted": _sorted,
     "spikes": _spikes,

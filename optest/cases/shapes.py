@@ -15,9 +15,14 @@ from ..spec.sections import BATCH, Dimension
 
 # One either side of vector, warp and block sizes, and primes.
 EDGES = (1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257)
-BIG_EDGES = (511, 512, 513, 1000, 1023, 1024, 1025, 2047, 2049, 4096, 4099)
+BIG_EDGES = (511, 512, 513, 1000, 1023, 1024, 1025, 2047, 2048, 2049, 4096, 4099)
+# Whole warps that are no power of two, as head and hidden sizes often are.
+MODEL_SIZES = (80, 96, 192, 768)
+# Row kernels change strategy where a row outgrows registers, then shared memory.
+WIDE = (8192, 12_289, 24_576)
 LONG = 70_001  # past 65,535, where 16-bit counters and float16 lengths end
 LARGE = 300_007
+HUGE = 2**20 + 1031  # past a grid of 1,024 blocks of 1,024 threads
 _SMALL = (5, 3, 7, 4, 6, 2, 9, 11)
 _MEDIUM = (33, 19, 21, 18, 10, 12, 6, 7)
 _MOST_WORK = 3_000_000  # the product of all lengths in one generated case
@@ -95,6 +100,12 @@ class Forms:
             return self.bound(group, (2,), lengths)
         return next(self.rows(group, lengths[2] // 2 + 1, lengths[0]))
 
+    def several_blocks(self, group: str) -> Form:
+        """A form that one block of threads, or one tile, cannot cover."""
+        if len(self.names) > 1:
+            return self.bound(group, (), (131, 35, 133, 40))
+        return next(self.rows(group, 3, 4099))
+
     def variations(self, form: Form) -> Iterator[Form]:
         """The form under other attributes: every combination, or each value alone where those are many."""
         choices = {name: each.choices for name, each in self.spec.attributes.items() if not each.kind and each.choices}
@@ -155,6 +166,8 @@ class Forms:
         else:
             yield from self.variations(self.typical("attributes"))
             yield from self.variations(self.typical("attributes", (7, 66, 37, 5, 3)))
+            if self.names:
+                yield from self.variations(self.several_blocks("attributes"))
         if self.spec.structure.broadcast:
             yield from self.broadcasts()
 
@@ -163,7 +176,7 @@ class Forms:
             yield self.bound("0-d", ())
         for shape in [(0,), (0, 3), (3, 0), (2, 0, 3)]:
             yield self.bound("zero-size", shape)
-        for length in EDGES + BIG_EDGES:
+        for length in EDGES + MODEL_SIZES + BIG_EDGES:
             yield self.bound("edges", (length,))
         for shape in [
             (1, 1),
@@ -194,10 +207,15 @@ class Forms:
         for length in (1, 2, 8, 16, 32, 33, 64, 65, 128, 130):
             if length ** len(self.names) <= _MOST_WORK * 8:
                 yield self.bound("square", () if length > 33 and len(self.names) > 1 else batch, (length,))
-        for length in EDGES + BIG_EDGES:
-            is_skipped = len(self.names) > 1 and length in (4, 5, 511, 512, 1000, 1023, 2047, 4096)
+        for length in EDGES + MODEL_SIZES + BIG_EDGES:
+            is_skipped = len(self.names) > 1 and length in (4, 5, 511, 512, 768, 1000, 1023, 2047, 2048, 4096)
             yield from () if is_skipped else self.rows("edges", 3, length)
+        for length in WIDE if len(self.names) == 1 else ():
+            yield from self.rows("long", 2, length)
         yield from self.rows("long", 2, LONG)
+        if self.has_batch and len(self.names) == 1:
+            # Small enough for the gradient check, where a weight's gradient is summed over the rows.
+            yield self.bound("large", (4099,), (5,))
         if self.has_batch:
             yield self.bound("large", (LONG if len(self.names) == 1 else 1031,), (3, 2, 4))
             yield (
@@ -228,7 +246,10 @@ class Forms:
             yield self.along("edges", (length, 3) if length % 2 else (2, length, 5), -2)
         for length in (8, 33, 65, 257, 1025):
             yield self.along("edges", (4, length), 0)
-        yield self.along("long", (2, LONG), -1)
+        for length in MODEL_SIZES:
+            yield self.along("edges", (3, length), -1)
+        for length in (*WIDE, LONG):
+            yield self.along("long", (2, length), -1)
         yield self.along("long", (LONG, 2), 0)
         yield self.along("large", (LONG, 2), -1)
 

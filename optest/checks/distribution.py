@@ -19,6 +19,7 @@ from .subject import Subject
 # fixed, so selecting other ops or dtypes changes no verdict.
 ALPHA = 1e-12
 _SEED_DRAWS = 1 << 15
+_TESTS = (statistics.band, statistics.tails, statistics.spread, statistics.repeats)
 
 
 class _Marginal:
@@ -47,9 +48,7 @@ def _marginals(subject: Subject, case: Case, block: Array, row: int, dtype: Form
         try:
             if text := statistics.support(ordered, marginal, dtype):
                 yield Problem("support", f"{where}: {text}")
-            elif text := statistics.band(ordered, marginal, dtype, ALPHA) or statistics.tails(
-                ordered, marginal, dtype, ALPHA
-            ):
+            elif text := next(filter(None, (test(ordered, marginal, dtype, ALPHA) for test in _TESTS)), None):
                 yield Problem("distribution", f"{where}: {text}")
         except ValueError as error:
             raise SpecFault(f"{subject.spec.reference}, {where}: {error}") from error

@@ -1,6 +1,6 @@
 """The `gradient` check: a kernel's vector-Jacobian product under a random cotangent, element by element."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +9,13 @@ import numpy as np
 from ..backend.adapter import NotDifferentiable
 from ..cases.case import Case, Recipe
 from ..cases.layouts import BROADCAST
+from ..cases.plans import COTANGENT_SCALES, ZERO_COTANGENTS
 from ..dtypes import Array
 from ..errors import Unsupported
 from .derivative import Derivative
 from .forward import Forward
 from .invoke import Call, Slot
+from .memory import in_context
 from .outcome import Outcome, Problem
 from .subject import Subject
 
@@ -33,7 +35,9 @@ def with_cotangent(case: Case, slot: Slot) -> Case:
     dy: Array = rng.uniform(0.25, 2.0, slot.shape)
     if case.data != "same-sign":
         dy = dy * (rng.integers(0, 2, slot.shape) * 2 - 1)
-    dy = slot.dtype.cast(dy)
+    if case.group == ZERO_COTANGENTS:  # as a mask or a relu downstream leaves
+        dy = np.where(rng.random(slot.shape) < 0.25, 0.0, dy)
+    dy = slot.dtype.cast(dy * COTANGENT_SCALES.get(case.group, 1.0))
     if case.layouts[-1:] == (BROADCAST,) and dy.ndim:
         dy = np.broadcast_to(dy[:1], dy.shape)
     return replace(case, cotangent=dy)
@@ -65,4 +69,34 @@ def examine(subject: Subject, case: Case) -> Outcome:
         raise Unsupported(f"an output of {forward.slots[0].dtype.name} has no gradient")
     case = with_cotangent(case, forward.slots[0])
     truth, call = Derivative(subject.spec, case, forward), Call(subject, case)
-    return truth.outcome(call, call.collect(backward(call), truth.slots))
+    outcome = truth.outcome(call, call.collect(backward(call), truth.slots))
+    if case.group != "reuse" or outcome.is_wrong:
+        return outcome
+    for later_truth, context in _later_calls(call, truth):
+        later = later_truth.outcome(call, call.collect(backward(call), later_truth.slots))
+        if later.is_wrong:
+            return in_context(later, context)
+    # A gradient may be the cotangent itself, so this call gets arrays of its own.
+    other = Call(subject, case)
+    held = backward(other)
+    first = other.collect(held, truth.slots)
+    backward(call)
+    if any(a.tobytes() != b.tobytes() for a, b in zip(first, other.collect(held, truth.slots), strict=True)):
+        raise Problem("output reused", "a later call changed the gradient from an earlier one")
+    return outcome
+
+
+def _later_calls(call: Call, truth: Derivative) -> Iterator[tuple[Derivative, str]]:
+    """Set `call` up to run again, as a training loop does: first as it is, then with new values in its arrays."""
+    yield truth, "This was the second call with the same input, and the first was right."
+    subject, case = call.subject, call.case
+    if subject.backend.adapter.has_views:
+        shapes = tuple(x.shape for x in case.inputs)
+        other = subject.builder.build(Recipe(f"{case.id}/next", "dense", shapes, case.attributes))
+        forward = Forward(subject.spec, other)
+        other = with_cotangent(other, forward.slots[0])
+        if other.cotangent.shape == case.cotangent.shape:
+            for staged, x in zip(call.staged.values(), (*other.inputs, other.cotangent), strict=True):
+                staged.overwrite(x)
+            context = "The same arrays held other values in the call before, which was right."
+            yield Derivative(subject.spec, other, forward), context

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..cases.case import Case, Recipe
+from ..cases.shapes import Form
 from . import samples, values
 from .forward import Forward
 from .invoke import Call
 from .outcome import Outcome, Problem
 from .subject import Subject
 
-_REPEATS = 128
+# Repeats cost about the same at any size: this many input elements in all, within these counts.
+_REPEATED_ELEMENTS, _FEWEST_REPEATS, _MOST_REPEATS = 1 << 18, 48, 512
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
@@ -27,7 +29,7 @@ def examine(subject: Subject, case: Case) -> Outcome:
     return values.examine(subject, case)
 
 
-def _in_context(outcome: Outcome, context: str) -> Outcome:
+def in_context(outcome: Outcome, context: str) -> Outcome:
     outcome.outputs = [replace(each, remark=f"{each.remark} {context}".strip()) for each in outcome.outputs]
     return outcome
 
@@ -37,13 +39,14 @@ def _repeat(subject: Subject, case: Case) -> Outcome:
     truth, call = Forward(subject.spec, case), Call(subject, case)
     first = call.collect(call.forward(truth.slots), truth.slots)
     outcome = values.judge(truth, call, first)
-    count = _REPEATS if sum(x.size for x in case.inputs) <= 1024 else _REPEATS // 8
+    size = max(sum(x.size for x in case.inputs), 1)
+    count = min(max(_REPEATED_ELEMENTS // size, _FEWEST_REPEATS), _MOST_REPEATS)
     for number in range(2, 2 + (0 if outcome.is_wrong else count)):
         outputs = call.collect(call.forward(truth.slots), truth.slots)
         if any(a.tobytes() != b.tobytes() for a, b in zip(first, outputs, strict=True)):
             again = values.judge(truth, call, outputs)
             if again.is_wrong:
-                return _in_context(again, f"This was call {number} with the same input, and the first was right.")
+                return in_context(again, f"This was call {number} with the same input, and the first was right.")
     outcome.problems += [] if outcome.problems else call.damage()
     return outcome
 
@@ -74,7 +77,7 @@ def _reuse(subject: Subject, case: Case) -> Outcome:
     for successor in successors:
         later = values.examine(subject, successor)
         if later.is_wrong:
-            return _in_context(later, "A call with other values of the same shape came before it, and was right.")
+            return in_context(later, "A call with other values of the same shape came before it, and was right.")
         if any(a.tobytes() != b.tobytes() for a, b in zip(first, call.collect(held, truth.slots), strict=True)):
             raise Problem("output reused", "a later call changed the output of an earlier one")
     for successor in successors if subject.backend.adapter.has_views else ():
@@ -83,5 +86,12 @@ def _reuse(subject: Subject, case: Case) -> Outcome:
         truth = Forward(subject.spec, successor)
         later = values.judge(truth, call, call.collect(call.forward(truth.slots), truth.slots))
         if later.is_wrong:
-            return _in_context(later, "The same arrays held other values in the call before, which was right.")
+            return in_context(later, "The same arrays held other values in the call before, which was right.")
+    form = Form(case.group, tuple(x.shape for x in case.inputs), case.attributes)
+    # In a spec that lists its calls, attributes and shapes go together.
+    for other in subject.plan.forms.variations(form) if successors and not subject.spec.calls else ():
+        if not subject.not_taken(other.attributes):
+            later = values.examine(subject, subject.builder.prepared(replace(case, attributes=other.attributes)))
+            if later.is_wrong:
+                return in_context(later, f"This call had {other.attributes}, after right ones of the same shape.")
     return outcome

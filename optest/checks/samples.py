@@ -10,10 +10,14 @@ from .. import dtypes
 from ..cases.case import Case
 from ..dtypes import Array
 from ..errors import SpecFault
+from ..judge import statistics
 from ..spec.model import Spec
 from .invoke import Call, Slot
 from .outcome import Outcome, Problem
 from .subject import Subject
+
+_STUCK_SEEDS = 24
+_STUCK_CHANCE = 1e-18  # per element, of which a run has far fewer than 10^9
 
 
 def ask_checker(spec: Spec, case: Case, outputs: Sequence[Array]) -> list[Problem]:
@@ -62,6 +66,25 @@ def draw(call: Call, slot: Slot, seed: int) -> Array:
     return call.collect(call.forward([slot], seed=seed), [slot])[0]
 
 
+def _stuck(call: Call, slot: Slot, sample: Array) -> list[Problem]:
+    """An element that no seed changes was never drawn. One such element is lost in a large sample."""
+    spec, case = call.subject.spec, call.case
+    law, same = law_of(spec, case), np.ones(sample.shape, bool)
+    if hasattr(law, "pmf") or not slot.dtype.is_float:
+        return []
+    for step in range(1, _STUCK_SEEDS + 1):
+        # Far apart, so that a kernel which merely wastes a seed's low bits is left to the seed test.
+        same &= draw(call, slot, seed_of(case) + step * 1_000_003) == sample
+        if not same.any():
+            return []
+    wide = sample.astype(np.float64)
+    same &= statistics.mass_at(wide, law, slot.dtype) ** _STUCK_SEEDS < _STUCK_CHANCE
+    if not same.any():
+        return []
+    index = np.argwhere(same)[0].tolist()
+    return [Problem("distribution", f"the draw at {index} is {wide[tuple(index)]} for all of {step + 1} seeds")]
+
+
 def examine(subject: Subject, case: Case) -> Outcome:
     call, slot = Call(subject, case), slot_of(subject.spec, case)
     sample = draw(call, slot, seed_of(case))
@@ -72,7 +95,7 @@ def examine(subject: Subject, case: Case) -> Outcome:
         if (outside := ~((low <= wide) & (wide <= high) & np.isfinite(wide))).any():
             index = np.argwhere(outside)[0].tolist()
             raise Problem("support", f"the draw at {index} is {wide[tuple(index)]}, which is outside the support")
-        problems += ask_checker(subject.spec, case, [sample])
+        problems += ask_checker(subject.spec, case, [sample]) + _stuck(call, slot, sample)
     return Outcome(problems=problems, draws=sample.size)
 
 

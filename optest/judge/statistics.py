@@ -8,6 +8,9 @@ from ..dtypes import Array, Format
 
 _TAIL_DRAWS = 100  # the least expected in a tail that is tested
 _GRID = 1024
+_OUTER_DRAWS = 18  # in each of two tails: a right sample leaves both empty with probability e^-36
+# Draws made from 23 or 24 random bits repeat with probability 2^-23. This leaves them a factor of 8.
+_COARSEST_MASS = 2.0**-20
 
 
 def cdf_gap(draws: int, alpha: float) -> float:
@@ -88,6 +91,54 @@ def tails(ordered: Array, law: Any, dtype: Format, alpha: float) -> str | None:
     wanted = n * float(law.cdf(points[i]))
     side, got, wanted = ("<=", below[i], wanted) if i < masses.size else (">", n - below[i], n - wanted)
     return f"draws {side} {points[i]:.7g}: got {got} of {n}, wanted about {wanted:.4g}"
+
+
+def spread(ordered: Array, law: Any, dtype: Format, alpha: float) -> str | None:
+    """Both tails together, which is sharper than either for a wrong scale or clipped draws."""
+    from scipy.stats import binom
+
+    n = ordered.size
+    masses = np.geomspace(min(_OUTER_DRAWS / n, 0.25), 0.25, 12)
+    left, right = (np.asarray(law.ppf(each), np.float64) for each in (masses, 1 - masses))
+    outside = np.searchsorted(ordered, left, side="right") + n - np.searchsorted(ordered, right, side="right")
+    (left_low, left_high), (right_low, right_high) = cdf_bounds(left, law, dtype), cdf_bounds(right, law, dtype)
+    least, most = np.clip([left_low + 1 - right_high, left_high + 1 - right_low], 0, 1)
+    chance = np.fmin(binom.cdf(outside, n, least), binom.sf(outside - 1, n, most))
+    if not (chance < alpha / (2 * masses.size)).any():
+        return None
+    i = np.nanargmin(chance)
+    wanted = n * float(law.cdf(left[i]) + 1 - law.cdf(right[i]))
+    return f"draws outside ({left[i]:.7g}, {right[i]:.7g}]: got {outside[i]} of {n}, wanted about {wanted:.4g}"
+
+
+def mass_at(points: Array, law: Any, dtype: Format) -> Array:
+    """The most probability that a right sampler of a continuous law can put on each of these values."""
+    low, high = _around(points, law, dtype)
+    # A draw near 0 may be the sum of a location and an offset, and is then as coarse as they are.
+    slack = 4 * dtype.ulp(np.abs(law.ppf(0.25)) + np.abs(law.ppf(0.75)))
+    return np.minimum(law.cdf(high + slack) - law.cdf(low - slack) + _COARSEST_MASS, 1.0)
+
+
+def repeats(ordered: Array, law: Any, dtype: Format, alpha: float) -> str | None:
+    """No value recurs more often than rounding explains, as it does with a clamp or too few random bits."""
+    from scipy.stats import binom
+
+    # 16-bit samplers commonly start from as few random bits as their format holds.
+    if _is_discrete(law) or not dtype.is_float or dtype.bits < 32:
+        return None
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    counts, n = np.diff(starts, append=ordered.size), ordered.size
+    suspects = np.flatnonzero(counts > 4)
+    suspects = suspects[np.argsort(-counts[suspects], kind="stable")[:_GRID]]
+    if not suspects.size:
+        return None
+    points, counts = ordered[starts[suspects]], counts[suspects]
+    # Each of the n draws names a value, which the others then have to hit.
+    chance = binom.sf(counts - 2, n - 1, mass_at(points, law, dtype))
+    if not (chance < alpha / n).any():
+        return None
+    i = np.nanargmin(chance)
+    return f"drew exactly {points[i]:.9g} {counts[i]} times in {n}, more often than rounding to {dtype.name} explains"
 
 
 def _features(sample: Array) -> list[Array]:
