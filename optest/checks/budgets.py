@@ -76,7 +76,9 @@ def _from_function(
             raise SpecFault(
                 f"{spec.budget} returned shape {budget.shape} for a result of shape {value.shape}"
             ) from None
-        if np.any(budget < 0) or (value.size > 8 and np.isnan(budget).all() and np.isfinite(value).all()):
+        # NaN leaves an element unjudged, which is fair where an infinite input made it.
+        judges_nothing = value.size > 8 and np.isnan(budget).all()
+        if np.any(budget < 0) or (judges_nothing and all(np.isfinite(x).all() for x in (value, *inputs))):
             raise SpecFault(f"{spec.budget} returned a negative or NaN budget")
         needs_room = not isinstance(answer, Tracked) and spec.tolerance_for(p.dtype) is None
         budgets.append(budget + p.narrowing(value) if needs_room else budget)
@@ -105,13 +107,27 @@ def _formula(spec: Spec, attributes: Entry) -> Any:
     return lambda *inputs: spec.evaluate([x.copy() for x in inputs], attributes)
 
 
+def _overflows(spec: Spec, inputs: Sequence[Array], attributes: Entry) -> bool:
+    """Whether a step of the reference leaves the range of float64."""
+    events: list[str] = []
+    with np.errstate(all="ignore", over="call", call=lambda kind, flag: events.append(kind)):
+        spec.reference(*spec.arguments([x.copy() for x in inputs]), **attributes)
+    return bool(events)
+
+
 def beyond_the_reference(spec: Spec, p: Precision, inputs: Sequence[Array], attributes: Entry, value: Array) -> Array:
     """Where a quickly written reference is no authority. A spec with an oracle or a budget vouches for its own."""
     vouched = spec.oracle or spec.budget or is_exact(spec, p) or isinstance(spec.reference.target, np.ufunc)
     if vouched or value.dtype.kind != "f":
         return False
     if not spec.structure.elementwise:
-        return ~np.isfinite(value) if all(np.isfinite(x).all() for x in inputs) else False
+        broken = ~np.isfinite(value) if all(np.isfinite(x).all() for x in inputs) else np.False_
+        # A quotient whose divisor overflowed is 0, whatever its true value.
+        zero = value == 0
+        return broken | zero if zero.any() and _overflows(spec, inputs, attributes) else broken
     ranges = map(dense_range, spec.inputs.values())
     dense = reduce(np.logical_and, [(low <= x) & (x <= high) for x, (low, high) in zip(inputs, ranges, strict=True)])
-    return default_budget.doubtful(p, _formula(spec, attributes), tuple(inputs), value, dense)
+    formula = _formula(spec, attributes)
+    doubtful = default_budget.doubtful(p, formula, tuple(inputs), value, dense)
+    # The default budget allows for an intermediate that underflows. A count of ULPs cannot.
+    return doubtful | default_budget.underflows(p, formula, tuple(inputs)) if tolerance_of(spec, p) else doubtful

@@ -21,6 +21,10 @@ from .invoke import Slot
 from .truth import Truth, as_outputs, numbers
 
 _NUDGE = 2.0**-22
+# Caps f''/f', which has no meaning at a stationary point.
+_SHARPEST_BEND = 1024.0
+# Below this, f''/f' is the noise of differencing a straight line.
+_SLIGHTEST_BEND = 2.0**-10
 
 
 class Derivative(Truth):
@@ -66,25 +70,35 @@ class Derivative(Truth):
             allowed = default_budget.general(p, self.closed_form, (self.dy, *self.inputs), self.closed_values)
             pairs = list(zip(self.closed_values, allowed, strict=True))
         else:
-            pairs = [(g, error + self._allowed_without_formula(p, size)) for g, error, size in self.differences]
+            found = zip(self.spec.wrt, self.differences, strict=True)
+            pairs = [(g, error + self._allowed_without_formula(p, i, *sizes)) for i, (g, error, *sizes) in found]
         return [self._summed(p, g, budget, slot) for (g, budget), slot in zip(pairs, self.slots, strict=True)]
 
     @cached_property
     def differences(self) -> list[tuple[Array, ...]]:
-        """Per input: the gradient by finite differences, its error, and for a general op its terms' size."""
+        """Per input: the gradient by finite differences, its error, and if not elementwise its size and curvature."""
         if not self.elementwise:
             return [finite_differences.general(self.reference, self.inputs, i, self.y, self.dy) for i in self.spec.wrt]
         noise = self._forward_error(Precision(dtypes.FLOAT64))
         found = [finite_differences.elementwise(self.reference, self.inputs, i, self.y, noise) for i in self.spec.wrt]
         return [(self.dy * slope, np.abs(self.dy) * error) for slope, error in found]
 
-    def _allowed_without_formula(self, p: Precision, magnitude: Array) -> Array:
-        unit = default_budget.growth(self.inputs) * (p.s if "half_accumulate" in p.classes and p.s else p.u) + 6 * p.s
-        if "tf32" in p.classes and p.dtype.name == "float32":
-            unit += 2.0**-8
+    def _allowed_without_formula(self, p: Precision, i: int, magnitude: Array, curvature: Array) -> Array:
+        ordinary = default_budget.row_rms(magnitude)
+        summed = default_budget.sum_unit(p, self.inputs) * (magnitude + ordinary)
+        stored = p.s * (3 * magnitude + ordinary) + p.narrowing(0.0)
         # Where an op saturates, its gradient is the small difference of terms of this size.
         cancelled = np.max(np.nan_to_num(np.abs(self.dy) * np.minimum(np.abs(self.y), 1.0)), initial=0.0)
-        return unit * (magnitude + default_budget.row_rms(magnitude)) + (32 * p.u + 2 * p.s) * cancelled + p.tiny
+        # A backward that works from its rounded output magnifies that rounding by f''/f'.
+        bend = np.where(magnitude > 0, np.clip(curvature / magnitude, 1.0, _SHARPEST_BEND), 1.0)
+        # An intermediate as large as the input, such as a row's mean, is rounded too.
+        shifted = (8 * p.u + p.s) * np.where(curvature > 0, np.abs(self.inputs[i]) * curvature, 0.0)
+        # By the product rule, what is left of the cancelled terms is then multiplied by the other inputs.
+        others = [x for j, x in enumerate(self.inputs) if j != i and x.dtype.kind == "f"]
+        factor = max((np.max(np.abs(x), where=np.isfinite(x), initial=0.0) for x in others), default=0.0)
+        is_curved = curvature > magnitude * _SLIGHTEST_BEND
+        leverage = 32 * p.u * np.fmax(bend, factor) + 2 * p.s * np.fmax(bend, is_curved * factor / 2)
+        return summed + stored + shifted + leverage * cancelled + p.tiny
 
     def _forward_error(self, p: Precision) -> Array:
         return np.broadcast_to(self.forward.expected(p)[0].budget, self.shape).ravel() + p.dtype.ulp(self.y) / 2

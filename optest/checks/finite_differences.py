@@ -69,16 +69,16 @@ def _independent_rows(f: Function, inputs: Sequence[Array], i: int, y: Array) ->
     return 1
 
 
-def general(f: Function, inputs: Sequence[Array], i: int, y: Array, dy: Array) -> tuple[Array, Array, Array]:
-    """The vector-Jacobian product for input `i`, its error, and the summed magnitudes of its terms.
+def general(f: Function, inputs: Sequence[Array], i: int, y: Array, dy: Array) -> tuple[Array, ...]:
+    """The vector-Jacobian product for input `i`, its error, and the summed sizes of its terms and of their slopes.
 
     Independent rows move together, so the calls grow with a row's length alone. Of a longer row, the
     ends and an even sample are done, and the rest is NaN.
     """
     x = inputs[i]
-    slope, error, magnitude = (np.full(x.shape, np.nan) for _ in range(3))
+    slope, error, magnitude, curvature = (np.full(x.shape, np.nan) for _ in range(4))
     if not (x.size and y.size):
-        return np.zeros(x.shape), np.zeros(x.shape), np.zeros(x.shape)
+        return (np.zeros(x.shape),) * 4
     rows = _independent_rows(f, inputs, i, y)
     table, weights = x.reshape(rows, -1), dy.reshape(rows, -1)
     finite = np.where(np.isfinite(table), table, 0.0)
@@ -91,6 +91,8 @@ def general(f: Function, inputs: Sequence[Array], i: int, y: Array, dy: Array) -
     rounding = (
         8 * _EPS * (np.abs(y) + np.sqrt(np.mean(np.square(y[np.isfinite(y)])))).reshape(rows, -1) * np.abs(weights)
     )
+    # A change below an output's last bit leaves no trace in it.
+    unseen = np.max(rounding, axis=1)
     for column in columns:
         h, changes = steps[:, column], []
         for k in (-2, -1, 1, 2):
@@ -99,6 +101,7 @@ def general(f: Function, inputs: Sequence[Array], i: int, y: Array, dy: Array) -
             changes.append(weights * (f(_replaced(inputs, i, moved.reshape(x.shape))) - y).reshape(rows, -1))
         found, estimate = _stencil([each.sum(axis=1) for each in changes], h)
         slope.reshape(rows, -1)[:, column] = found
-        error.reshape(rows, -1)[:, column] = estimate + np.sum(rounding * (changes[3] != 0), axis=1) / h
+        error.reshape(rows, -1)[:, column] = estimate + (np.sum(rounding * (changes[3] != 0), axis=1) + unseen) / h
         magnitude.reshape(rows, -1)[:, column] = np.abs(changes[2] - changes[1]).sum(axis=1) / (2 * h)
-    return slope, error, magnitude
+        curvature.reshape(rows, -1)[:, column] = np.abs(changes[2] + changes[1]).sum(axis=1) / h**2
+    return slope, error, magnitude, curvature

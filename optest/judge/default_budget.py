@@ -82,7 +82,18 @@ def doubtful(p: Precision, formula: Formula, inputs: tuple[Array, ...], value: A
         return np.False_
     overflowed = (finite & np.isinf(trace.peak)) | (extreme & (trace.peak > p.dtype.compute.max))
     # A NaN made from numbers is the formula's inf - inf or 0 * inf, where a kernel may know the limit.
-    return overflowed | (np.isnan(value) & ~has_nan)
+    undefined = np.isnan(value) & ~has_nan
+    # Likewise in a kernel, when an infinite input meets a term that overflowed or vanished in its precision.
+    far_from_one = [np.isfinite(x) & (x != 0) & (np.abs(np.log2(np.abs(x))) > 1) for x in floats]
+    return overflowed | undefined | (~finite & ~has_nan & reduce(np.logical_or, far_from_one, np.False_))
+
+
+def underflows(p: Precision, formula: Formula, inputs: tuple[Array, ...]) -> Array:
+    """Where an elementwise formula of several steps passes through a value too small to keep its digits."""
+    trace = Trace(p, least=np.inf)
+    if _try_trace(formula, inputs, trace) is None or trace.steps <= 1:
+        return np.False_
+    return trace.least < p.tiny
 
 
 def row_rms(value: Array) -> Array:
@@ -98,6 +109,12 @@ def growth(inputs: Sequence[Array]) -> float:
     return 8 * (max(np.sqrt(longest), longest / 8) + 2)
 
 
+def sum_unit(p: Precision, inputs: Sequence[Array]) -> float:
+    """The error that sums and products may leave, relative to the size of their terms."""
+    unit = growth(inputs) * (p.s if "half_accumulate" in p.classes and p.s else p.u)
+    return unit + 2.0**-7 if "tf32" in p.classes and p.dtype.name == "float32" else unit
+
+
 def general(p: Precision, formula: Formula, inputs: tuple[Array, ...], values: Sequence[Array]) -> list[Array]:
     """A budget for each output of any formula."""
     traced = _try_trace(formula, inputs, Trace(p))
@@ -108,14 +125,14 @@ def general(p: Precision, formula: Formula, inputs: tuple[Array, ...], values: S
         _outputs(formula, [x * (1 + step * rng.uniform(-1.7, 1.7, x.shape)) if _is_float(x) else x for x in inputs])
         for _ in range(trials)
     ]
-    unit = growth(inputs) * (p.s if "half_accumulate" in p.classes and p.s else p.u) + 4 * p.s
-    if "tf32" in p.classes and p.dtype.name == "float32":
-        unit += 2.0**-7
-    budgets = []
+    unit, budgets = sum_unit(p, inputs), []
     for k, value in enumerate(values):
         if not _is_float(value):
             budgets.append(0.0)
             continue
         spread = np.sqrt(sum(np.fmax((each[k] - value) ** 2, 0.0) for each in moved) / trials) / step
-        budgets.append(unit * (np.fmax(spread, row_rms(spread)) + np.abs(value) + row_rms(value)) + p.tiny)
+        spread = np.fmax(spread, row_rms(spread))
+        # A 16-bit kernel may store a few intermediates: early ones act as moved inputs, late ones scale the result.
+        stored = p.s * (6 * spread + np.abs(value) + row_rms(value)) + p.narrowing(0.0)
+        budgets.append(unit * (spread + np.abs(value) + row_rms(value)) + stored + p.tiny)
     return budgets

@@ -23,6 +23,8 @@ class Trace:
     steps: int = 0
     # For elementwise formulas: the largest intermediate at each position. None leaves it unrecorded.
     peak: Array = None
+    # Likewise the smallest, zeros aside.
+    least: Array = None
 
 
 class Tracked(NDArrayOperatorsMixin):
@@ -57,6 +59,8 @@ class Tracked(NDArrayOperatorsMixin):
         trace.steps += 1
         if trace.peak is not None:
             trace.peak = np.fmax(trace.peak, np.abs(value))
+        if trace.least is not None:
+            trace.least = np.fmin(trace.least, np.where(value == 0, np.inf, np.abs(value)))
         error = error + trace.precision.narrowing(value)
         if not np.isfinite(np.sum(error) + np.sum(value)):
             # An infinity or a NaN is exact, and a bound that broke down promises nothing.
@@ -74,7 +78,10 @@ class Tracked(NDArrayOperatorsMixin):
         return Tracked(value, np.where(inexact, p.u * np.abs(value) + p.narrowing(value), 0.0), self.trace)
 
     def __array__(self, *args: Any, **kwargs: Any) -> Array:
-        raise Untraceable("converting to a plain array would lose the error bound")
+        raise Untraceable(
+            "converting to a plain array would lose the error bound. A traced formula cannot use np.asarray, "
+            "or SciPy functions such as softmax that call it: write it in NumPy steps, or leave out the budget"
+        )
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
         from .tracked_ufuncs import apply

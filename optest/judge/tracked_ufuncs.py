@@ -87,14 +87,33 @@ def _smooth(like: Tracked, ufunc: np.ufunc, *operands: Tracked) -> Tracked:
     error = _own_ulps(ufunc, values) * p.ulp(value) + p.tiny
     if p.fast_math:
         error = error + (p.fast_exp(values[0]) if ufunc.__name__ in _BUILT_ON_EXP else 4 * p.u) * np.abs(value)
+    if ufunc in (np.logaddexp, np.logaddexp2):
+        # The larger operand and a logarithm are added, and may cancel.
+        logarithm = value - np.maximum(*values)
+        error = error + np.where(logarithm > 0, 8 * p.u * logarithm * (1 + np.abs(values[0] - values[1])), 0.0)
     for i, x in enumerate(operands):
-        if x.bound is None:
-            continue
-        # float64 cannot resolve a step of one of its own ULPs: take a longer one and scale back.
-        step = x.bound if ufunc in _STEPWISE else np.fmax(x.bound, 2.0**-44 * np.abs(x.value))
-        up, down = (np.abs(ufunc(*values[:i], x.value + h, *values[i + 1 :]) - value) for h in (step, -step))
-        error = error + np.where(x.bound > 0, np.fmax(up, down) * np.fmin(x.bound / step, 1.0), 0.0)
+        if x.bound is not None:
+            # The function's own error falls on the moved value too.
+            error = error + _carried(ufunc, values, i, x.bound, value) * (1 + 2 * _OTHER_ULPS * p.u)
     return like.computed(value, error)
+
+
+def _carried(ufunc: np.ufunc, values: list[Array], i: int, bound: Array, value: Array) -> Array:
+    """How far `value` may move when operand `i` is off by `bound`."""
+
+    def change(moved: Array) -> Array:
+        return np.abs(ufunc(*values[:i], moved, *values[i + 1 :]) - value)
+
+    x = values[i]
+    # float64 cannot resolve a step of one of its own ULPs: take a longer one and scale back.
+    step = bound if ufunc in _STEPWISE else np.fmax(bound, 2.0**-44 * np.abs(x))
+    down = change(x - step)
+    if (outside := np.isnan(down) & (x > 0) & (x < step)).any():  # roots and logarithms end at 0
+        down = np.where(outside, change(np.zeros_like(x)), down)
+    carried = np.fmax(change(x + step), down) * np.fmin(bound / step, 1.0)
+    if ufunc in (np.sin, np.cos):  # the ends of a long interval say nothing of the wave between them
+        carried = np.where(step > 0.5, np.fmin(bound, 2.0), carried)
+    return np.where(bound > 0, carried, 0.0)
 
 
 def _own_ulps(ufunc: np.ufunc, values: list[Array]) -> float:

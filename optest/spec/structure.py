@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 # Distinct primes, so that a wrong guess cannot fit by luck.
 _LENGTHS = {"M": 3, "K": 5, "N": 7}
 _ROWS: Pattern = ("M", "K")
-# For later inputs of an op that does not take equal shapes, most likely first.
-_GUESSES: tuple[Pattern, ...] = (("K", "N"), ("N",), ("N", "K"), ("K",), ("M", "N"), ("M",), _ROWS, ())
+# For later inputs of an op that does not take equal shapes, most likely first. Matrices lead,
+# since a product takes a vector too.
+_GUESSES: tuple[Pattern, ...] = (("K", "N"), ("N", "K"), ("N",), ("K",), ("M", "N"), ("M",), _ROWS, ())
 _PARAMETER_NAMES = {"w", "weight", "weights", "gamma", "g", "scale", "b", "bias", "beta", "shift", "gain"}
 _MOST_GUESSES = 5000
 
@@ -91,18 +92,27 @@ def _broadcasts(spec: "Spec") -> bool:
     return True
 
 
+def _is_parameter(name: str) -> bool:
+    """Also w1, ln_weight and the like."""
+    return name.rpartition("_")[2].rstrip("0123456789") in _PARAMETER_NAMES
+
+
+def _is_product(spec: "Spec", answer: Array) -> bool:
+    """x @ w.T takes equal shapes too, and x @ w a vector, but both are products of matrices."""
+    rows = _LENGTHS["M"]
+    if answer.shape != (rows,):
+        return answer.shape == (rows, rows)
+    on_matrices = _try(spec, _inputs_for(spec, (_ROWS,) * len(spec.inputs)))
+    return on_matrices is None or on_matrices.shape == (rows, rows)
+
+
 def _guesses(spec: "Spec") -> Iterator[tuple[Pattern, ...]]:
     first, *others = (name.lower() for name in spec.inputs)
     # In f(a, b), b is a second operand and not a bias.
-    parameters = tuple(("K",) if name in _PARAMETER_NAMES and first != "a" else _ROWS for name in others)
+    parameters = tuple(("K",) if _is_parameter(name) and first != "a" else _ROWS for name in others)
     for guess in dict.fromkeys([(_ROWS, *parameters), (_ROWS,) * len(spec.inputs)]):
         answer = _try(spec, _inputs_for(spec, guess))
-        # x @ w.T takes equal shapes too, and x @ w a vector, but both are products of matrices.
-        is_product = answer is not None and (
-            answer.shape == (3, 3)
-            or (answer.shape == (3,) and _try(spec, _inputs_for(spec, (_ROWS,) * len(guess))) is None)
-        )
-        if answer is not None and not is_product:
+        if answer is not None and not _is_product(spec, answer):
             yield guess
     for rest in itertools.islice(itertools.product(_GUESSES, repeat=len(others)), _MOST_GUESSES):
         yield (_ROWS, *rest)
