@@ -99,7 +99,7 @@ class Plan:
         pools = ["special", "dense", "exponents"]
         if all(each == self.dtype for each in formats) and len(formats) > 1:
             pools += ["related", "whole"] if self.dtype.is_float else ["related"]
-        return [*pools, "moderate", "landmarks", "thresholds"] if self.dtype.is_float else pools
+        return [*pools, "moderate", "runs", "landmarks", "thresholds"] if self.dtype.is_float else pools
 
     def _pooled(self, pools: list[str]) -> Iterator[Recipe]:
         count, defaults = len(self.spec.inputs), self.spec.defaults
@@ -263,8 +263,9 @@ class Plan:
         yield from map(_recipe, forms)
         for form in self._layout_forms()[: 1 if self.only is None else None]:
             yield from self._laid_out(form, layouts, "dense", len(form.shapes) + 1)
-            scales = COTANGENT_SCALES if self.dtype.max > 1e30 else {}
-            yield from (_recipe(replace(form, group=group)) for group in (*scales, ZERO_COTANGENTS, "reuse"))
+            # In float16 these leave the range, and a derivative that overflowed makes NaN of a zero.
+            unusual = (*COTANGENT_SCALES, ZERO_COTANGENTS) if self.dtype.max > 1e30 else ()
+            yield from (_recipe(replace(form, group=group)) for group in (*unusual, "reuse"))
 
     @staticmethod
     def _size(recipe: Recipe) -> int:
@@ -289,9 +290,15 @@ class Plan:
         for shape in shapes:
             yield Recipe("shapes", "parameters", (shape,) * len(self.spec.inputs), self._sampler_attributes(0))
 
-    def distribution(self) -> Iterator[Recipe]:
+    def distribution(self, layouts: Sequence[str] = ()) -> Iterator[Recipe]:
         for part in range(len(parameter_sets(self.spec))):
             draws, width = self.spec.distribution.draws if part == 0 else 200_000, self._width(part)
             shape = (draws, width) if width > 1 or self.spec.distribution.joint else (draws,)
             group = "main" if part == 0 else "parameters"
             yield Recipe(group, "parameters", (shape,) * len(self.spec.inputs), self._sampler_attributes(part), part)
+        # Parameters read in the wrong order still give draws inside the support, so the memory check cannot tell.
+        part = max(range(len(parameter_sets(self.spec))), key=self._width)
+        if "transposed" in layouts and self._width(part) > 1:
+            count, attributes = len(self.spec.inputs), self._sampler_attributes(part)
+            shapes = ((10_000, self._width(part)),) * count
+            yield Recipe("transposed", "parameters", shapes, attributes, part, ("transposed",) * count)

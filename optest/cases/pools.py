@@ -44,6 +44,17 @@ def _moderate(sources: Sources, evaluate: Evaluate) -> list[Array]:
     return [np.concatenate([each.spread(half, -56, 66), each.spread(half, -12, 11)]) for each in sources]
 
 
+def _runs(sources: Sources, evaluate: Evaluate) -> list[Array]:
+    """Long runs of like values: a kernel may take a fast path only when a whole vector or warp qualifies."""
+    if not all(each.dtype.is_float for each in sources):
+        return [np.sort(each) for each in _dense(sources, evaluate)]
+    count = _LONG // 8
+    columns = [np.sort(np.append(each.dense(count), each.spread(count, -12, 11))) for each in sources]
+    return [
+        np.append(each, each[::-1] if i % 2 else each) if len(sources) > 1 else each for i, each in enumerate(columns)
+    ]
+
+
 def _around(points: Array, dtype: Format) -> Array:
     """Each point, its neighbours in the dtype, and values ever further from it."""
     points = dtype.round(points)[:, None]
@@ -154,6 +165,7 @@ POOLS: dict[str, Pool] = {
     "all-bits": _all_bits,
     "exponents": _exponents,
     "moderate": _moderate,
+    "runs": _runs,
     "landmarks": _landmarks,
     "thresholds": _thresholds,
     "special": _special,

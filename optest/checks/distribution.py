@@ -10,6 +10,7 @@ from ..cases.case import Case, Recipe
 from ..dtypes import Array, Format
 from ..errors import SpecFault
 from ..judge import statistics
+from ..spec.model import Spec
 from . import samples
 from .invoke import Call
 from .outcome import Outcome, Problem
@@ -36,12 +37,12 @@ class _Marginal:
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
-    return subject.plan.distribution()
+    return subject.plan.distribution(subject.layouts)
 
 
-def _marginals(subject: Subject, case: Case, block: Array, row: int, dtype: Format) -> Iterator[Problem]:
-    law = samples.law_of(subject.spec, case, row)
-    given = ", ".join(f"{name}={x[row].tolist()}" for name, x in zip(subject.spec.inputs, case.inputs, strict=True))
+def marginal_problems(spec: Spec, case: Case, block: Array, row: int, dtype: Format) -> Iterator[Problem]:
+    law = samples.law_of(spec, case, row)
+    given = ", ".join(f"{name}={x[row].tolist()}" for name, x in zip(spec.inputs, case.inputs, strict=True))
     for column in range(block.shape[1]):
         ordered, marginal = np.sort(block[:, column]), _Marginal(law, column)
         where = f"with {given}" + (f", in column {column}" if block.shape[1] > 1 else "")
@@ -51,7 +52,7 @@ def _marginals(subject: Subject, case: Case, block: Array, row: int, dtype: Form
             elif text := next(filter(None, (test(ordered, marginal, dtype, ALPHA) for test in _TESTS)), None):
                 yield Problem("distribution", f"{where}: {text}")
         except ValueError as error:
-            raise SpecFault(f"{subject.spec.reference}, {where}: {error}") from error
+            raise SpecFault(f"{spec.reference}, {where}: {error}") from error
 
 
 def _seeds(subject: Subject, case: Case) -> Iterator[Problem]:
@@ -84,12 +85,14 @@ def examine(subject: Subject, case: Case) -> Outcome:
     blocks = np.split(sample.astype(np.float64).reshape(rows, -1), starts[1:])
     problems = call.damage()
     for start, block in zip(starts, blocks, strict=True):
-        problems += _marginals(subject, case, block, start, slot.dtype)
+        problems += marginal_problems(spec, case, block, start, slot.dtype)
     problems += samples.ask_checker(spec, case, [sample])
     if not problems and (
         text := statistics.independence(blocks[0][:, :1] if spec.distribution.joint else blocks[0], ALPHA)
     ):
         problems.append(Problem("dependence", text))
+    if not problems and case.group == "main" and (text := statistics.lanes(blocks[0], ALPHA)):
+        problems.append(Problem("distribution", text))
     if case.group != "main":
         return Outcome(problems=problems, draws=sample.size)
     note = f"Detects any gap of {2 * statistics.cdf_gap(rows, ALPHA):.4f} or more in the CDF."

@@ -17,7 +17,7 @@ from .outcome import Outcome, Problem
 from .subject import Subject
 
 _STUCK_SEEDS = 24
-_STUCK_CHANCE = 1e-18  # per element, of which a run has far fewer than 10^9
+_RARE = 0.17  # a value this likely comes up on all those seeds with probability below 1e-18
 
 
 def ask_checker(spec: Spec, case: Case, outputs: Sequence[Array]) -> list[Problem]:
@@ -66,21 +66,30 @@ def draw(call: Call, slot: Slot, seed: int) -> Array:
     return call.collect(call.forward([slot], seed=seed), [slot])[0]
 
 
-def _stuck(call: Call, slot: Slot, sample: Array) -> list[Problem]:
-    """An element that no seed changes was never drawn. One such element is lost in a large sample."""
+def _undrawn(call: Call, slot: Slot, sample: Array) -> list[Problem]:
+    """An element that no seed changes, or that always copies its neighbour. A large sample would hide a few."""
     spec, case = call.subject.spec, call.case
     law, same = law_of(spec, case), np.ones(sample.shape, bool)
     if hasattr(law, "pmf") or not slot.dtype.is_float:
         return []
+    twins = sample.ravel()[1:] == sample.ravel()[:-1]
     for step in range(1, _STUCK_SEEDS + 1):
         # Far apart, so that a kernel which merely wastes a seed's low bits is left to the seed test.
-        same &= draw(call, slot, seed_of(case) + step * 1_000_003) == sample
-        if not same.any():
+        again = draw(call, slot, seed_of(case) + step * 1_000_003)
+        same &= again == sample
+        twins &= again.ravel()[1:] == again.ravel()[:-1]
+        if twins.any():
+            twins &= statistics.mass_at(again.astype(np.float64), law, slot.dtype).ravel()[1:] < _RARE
+        if not (same.any() or twins.any()):
             return []
     wide = sample.astype(np.float64)
-    same &= statistics.mass_at(wide, law, slot.dtype) ** _STUCK_SEEDS < _STUCK_CHANCE
+    same &= statistics.mass_at(wide, law, slot.dtype) < _RARE
     if not same.any():
-        return []
+        # The components of one joint draw may be tied to each other.
+        if spec.distribution.joint or not twins.any():
+            return []
+        first = int(twins.argmax())
+        return [Problem("dependence", f"draws {first} and {first + 1} are equal for all of {step + 1} seeds")]
     index = np.argwhere(same)[0].tolist()
     return [Problem("distribution", f"the draw at {index} is {wide[tuple(index)]} for all of {step + 1} seeds")]
 
@@ -95,7 +104,7 @@ def examine(subject: Subject, case: Case) -> Outcome:
         if (outside := ~((low <= wide) & (wide <= high) & np.isfinite(wide))).any():
             index = np.argwhere(outside)[0].tolist()
             raise Problem("support", f"the draw at {index} is {wide[tuple(index)]}, which is outside the support")
-        problems += ask_checker(subject.spec, case, [sample]) + _stuck(call, slot, sample)
+        problems += ask_checker(subject.spec, case, [sample]) + _undrawn(call, slot, sample)
     return Outcome(problems=problems, draws=sample.size)
 
 

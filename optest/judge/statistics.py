@@ -8,6 +8,7 @@ from ..dtypes import Array, Format
 
 _TAIL_DRAWS = 100  # the least expected in a tail that is tested
 _GRID = 1024
+_LANES = 32
 _OUTER_DRAWS = 18  # in each of two tails: a right sample leaves both empty with probability e^-36
 # Draws made from 23 or 24 random bits repeat with probability 2^-23. This leaves them a factor of 8.
 _COARSEST_MASS = 2.0**-20
@@ -172,6 +173,24 @@ def independence(sample: Array, alpha: float) -> str | None:
     for feature, what in zip(features, ("values", "magnitudes"), strict=True):
         if found := _strongest_lag(feature, feature, alpha / 2, first_lag=1):
             return f"the {what} of draws {found[0]} apart are dependent, with correlation {found[1]:.3f}"
+    return None
+
+
+def lanes(sample: Array, alpha: float) -> str | None:
+    """The rows at one position of a vector or warp are distributed as the others are."""
+    from scipy.stats import hypergeom
+
+    column = sample[: len(sample) - len(sample) % _LANES, 0]
+    if not column.size:
+        return None
+    low, median, high = np.quantile(column, [0.04, 0.5, 0.96])
+    for marked, what in ((column > median, "above the median"), ((column < low) | (column > high), "in the tails")):
+        # The marks depend on the values alone, so for independent draws every placing of them is as likely.
+        counts = marked.reshape(-1, _LANES).sum(axis=0)
+        law = hypergeom(column.size, counts.sum(), column.size // _LANES)
+        lane = int(np.abs(counts - counts.mean()).argmax())
+        if min(law.cdf(counts[lane]), law.sf(counts[lane] - 1)) < alpha / (4 * _LANES):
+            return f"draws {lane}, {lane + _LANES}, ...: got {counts[lane]} {what}, wanted about {counts.mean():.0f}"
     return None
 
 

@@ -42,6 +42,20 @@ def one_lane_is_approximate(base, x):
     return np.where((position(y) % 32 == 31) & np.isfinite(y), cut(y, 3), y)
 
 
+def when_all_lanes(lanes, condition, formula):
+    """A fast path that a vector takes only if every one of its lanes may."""
+
+    def change(base, *inputs):
+        y = base(*inputs)
+        if y.ndim == 1 and all(x.shape == y.shape for x in inputs):
+            whole = y.size - y.size % lanes
+            taken = np.repeat(condition(*inputs)[:whole].reshape(-1, lanes).all(1), lanes)
+            y[:whole] = np.where(taken, formula(*inputs)[:whole], y[:whole])
+        return y
+
+    return change
+
+
 def tanh_gelu(x):
     return 0.5 * x * (1 + np.tanh(0.7978845608 * (x + 0.044715 * x**3)))
 
@@ -55,6 +69,9 @@ def in_float64(function):
 
 
 BUGS = [
+    Bug("uniform-fast-path", "sin", F32, when_all_lanes(64, lambda x: abs(x) < 0.2, lambda x: x - x**3 / 6)),
+    Bug("uniform-saturation", "tanh", F64, when_all_lanes(128, lambda x: x > 15, np.sign)),
+    Bug("uniform-fast-path", "logaddexp", F32, when_all_lanes(32, lambda a, b: a - b > 8, lambda a, b: a)),
     Bug("truncates", "add", BF16, lambda f, a, b: cut(f(a, b), 16)),
     Bug(
         "times-reciprocal",

@@ -62,11 +62,23 @@ def never_rejects(base, alpha, *, seed):
     return np.where((alpha >= 1) & (proposal > 0), proposal, base(alpha, seed=seed))
 
 
+def column_major_std(base, mean, std, *, seed):
+    return base(mean, std.ravel("K").reshape(std.shape), seed=seed)
+
+
+def short_tail_repeats(z):
+    """The draws after the last whole vector come from one counter."""
+    return np.where(position(z) >= z.size - z.size % 8, z[-1:], z)
+
+
 def first_row(base, alpha, *, seed):
     return base(np.broadcast_to(alpha[:1], alpha.shape), seed=seed)
 
 
 BUGS = [
+    Sampler("column-major-std", "normal", F32, column_major_std, raw=True),
+    Sampler("one-lane-is-wide", "normal", F32, noise(lambda z: np.where(position(z) % 32 == 31, z * 1.1, z))),
+    Sampler("tail-repeats", "normal", F32, noise(short_tail_repeats), check="shapes", finding="dependence"),
     Sampler("std-1%-high", "normal", F32, noise(lambda z: z * 1.01)),
     Sampler("std-2%-low", "normal", BF16, noise(lambda z: z * 0.98)),
     Sampler("mean-off", "normal", F16, noise(lambda z: z + 0.012)),
