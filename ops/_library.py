@@ -17,7 +17,7 @@ def all_axes(x: Any, axis: Any) -> tuple[int, ...]:
     return tuple(range(x.ndim)) if axis is None else axis if isinstance(axis, tuple) else (axis,)
 
 
-def register(backend: optest.Backend, table: Table, missing: str) -> optest.Backend:
+def register(backend: optest.Backend, table: Table, missing: str, precision: Mapping[str, str] = {}) -> optest.Backend:
     """Offer each op in every dtype. An error that matches `missing` is the library saying that it lacks one."""
 
     def offered(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,5 +32,5 @@ def register(backend: optest.Backend, table: Table, missing: str) -> optest.Back
         return call
 
     for name, function in table.items():
-        backend.op(name, "all")(offered(function))
+        backend.op(name, "all", precision=precision.get(name))(offered(function))
     return backend

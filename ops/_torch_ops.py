@@ -64,4 +64,5 @@ def backend_of(name: str, device: str, table: Table = OPS) -> optest.Backend:
     backend = optest.Backend(
         name, "torch", device, validates=True, promotes=True, library=library, known_failures="torch.known.yaml"
     )
-    return register(backend, table, _MISSING)
+    # Its 16-bit layer_norm backward keeps the sums over rows in 16 bits.
+    return register(backend, table, _MISSING, precision={"layer_norm": "half_accumulate"})

@@ -16,8 +16,10 @@ from .layouts import BROADCAST
 from .pools import POOLS
 from .rows import GENERATORS, SHARED
 
-# Backward kernels square and divide by their inputs, so no framework's is right out to the dtype's ends.
-GRADIENT_REACH = (2.0**-20, 2.0**14)
+
+def gradient_reach(dtype: Format) -> tuple[float, float]:
+    """Backward kernels multiply and divide by their inputs, so none is right out to the dtype's ends."""
+    return max(2.0**-20, 4 * dtype.tiny), 2.0**14
 
 
 class Builder:
@@ -60,7 +62,7 @@ class Builder:
         else:
             inputs = self._rows(recipe, sources)
         case = Case(recipe.id, recipe.group, self.dtype, tuple(inputs), recipe.attributes, self.seed, recipe.data)
-        return self.prepared(replace(case, layouts=recipe.layouts)) if recipe.data != "example" else case
+        return self.prepared(replace(case, layouts=recipe.layouts))
 
     def prepared(self, case: Case) -> Case:
         """The case with inputs that the op accepts and that its layouts can hold."""

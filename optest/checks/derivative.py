@@ -113,11 +113,11 @@ class Derivative(Truth):
             reuse = np.fmin(weight * curvature / np.abs(g), 32 * weight + 2 * np.abs(g / self.y))
             saturated = 0.0 if budgets.is_exact(self.spec, p) else 2 * weight * np.minimum(ey, 8 * p.dtype.eps)
             budget = budget + np.where(g == 0, saturated, np.where(curvature > 0, reuse * ey, 0.0))
-            budget = budget + (16 * p.u + 4 * p.s) * np.abs(g) + (p.tiny + p.narrowing(0.0)) * (1 + weight)
+            budget = budget + (16 * p.u + 4 * p.s) * np.abs(g) + p.dtype.tiny * (1 + weight)
             if p.flushes:
-                budget = budget + p.dtype.tiny * (1 + weight + np.where(g == 0, 0.0, reuse))
-            # A backward holds y and f' in the dtype, so either may overflow though their use does not.
-            fits = (np.abs(self.y) <= p.dtype.max) & (np.abs(g) <= p.dtype.max * weight) & np.isfinite(ey)
+                budget = budget + p.dtype.tiny * np.where(g == 0, 0.0, reuse)
+            # A backward holds y, f' and its factors in the dtype. They may overflow though the product does not.
+            fits = (np.abs(self.y) <= p.dtype.max) & (np.abs(g) <= p.dtype.max / 16 * weight) & np.isfinite(ey)
             pairs.append((g.reshape(self.shape), np.where(fits, budget, np.inf).reshape(self.shape)))
         return pairs
 

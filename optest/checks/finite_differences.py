@@ -31,20 +31,26 @@ def _power_of_two(x: Array) -> Array:
 
 
 def elementwise(f: Function, inputs: Sequence[Array], i: int, y: Array, noise: Array) -> tuple[Array, Array]:
-    """Every element's derivative by input `i`, in twelve calls. `noise` bounds the error of `y = f(inputs)`."""
+    """Every element's derivative by input `i`, in sixteen calls. `noise` bounds the error of `y = f(inputs)`."""
     x = inputs[i]
     size = _power_of_two(np.where(x == 0, 2.0**-8, x))
     slope, error = np.full(x.shape, np.nan), np.full(x.shape, np.inf)
+    small, is_rough = np.minimum(size, 1.0), np.zeros(x.shape, bool)
+
+    def differences(h: Array) -> tuple[Array, Array]:
+        return _stencil([f(_replaced(inputs, i, x + k * h)) - y for k in (-2, -1, 1, 2)], h)
+
     # The scale of a curve may follow x, as log's does, or not, as sin's. The smallest step goes first,
     # and a longer one, which could jump a feature, must agree with it.
-    for h in (
-        np.minimum(size, 1.0) * 2.0**-20,
-        np.minimum(size, 1.0) * 2.0**-12,
-        np.maximum(size, 1.0) * 2.0**-12,
-    ):
-        new, estimate = _stencil([f(_replaced(inputs, i, x + k * h)) - y for k in (-2, -1, 1, 2)], h)
-        estimate = estimate + 4 * (noise + _EPS * np.abs(y)) / h
-        is_better = (estimate < error) & ~(np.abs(new - slope) > error + estimate)
+    for number, h in enumerate([small * 2.0**-20, small * 2.0**-12, np.maximum(size, 1.0) * 2.0**-12]):
+        new, estimate = differences(h)
+        if number == 0:  # one step alone may match the period of a sawtooth, and see it as flat
+            other, its_estimate = differences(h * 1.37109375)
+            estimate = estimate + its_estimate + np.abs(other - new)
+        rounding = 4 * (noise + _EPS * np.abs(y)) / h
+        is_better = (estimate + rounding < error) & ~(np.abs(new - slope) > error + estimate + rounding) & ~is_rough
+        is_rough |= estimate > 64 * rounding + np.abs(new) / 1024
+        estimate = estimate + rounding
         slope, error = np.where(is_better, new, slope), np.where(is_better, estimate, error)
     return slope, error
 

@@ -118,6 +118,12 @@ class Forward(Truth):
             values = [self._typed(each, slot.dtype) for each, slot in zip(other, self.slots, strict=False)]
             yield self._shaped(self._expect(p, self.inputs, values + self.values[len(values) :], self.unjudged))
 
+    @property
+    def askable(self) -> Array:
+        """The elements that an oracle may judge: mpmath has no signed zero, and literal answers stand."""
+        ordinary = [np.isfinite(x) & (x != 0) for x in self.inputs]
+        return reduce(np.logical_and, [*ordinary, *(~where for where, _ in self.literals)])
+
     def confirm(self, position: int, got: Array, comparison: Comparison, p: Precision) -> Comparison:
         """The oracle judges a sample, since a library cannot judge itself, and every would-be failure."""
         dtype = self.slots[position].dtype
@@ -134,9 +140,7 @@ class Forward(Truth):
             better = Expected(high, comparison.expected.budget, rest)
             usable = open_to_it & np.isfinite(high) & np.isfinite(comparison.expected.value)
             return compare(got, comparison.expected.patched(usable, better), dtype, p.flushes)
-        # mpmath has no signed zero, and literal answers stand as they are.
-        askable = reduce(np.logical_and, [np.isfinite(x) & (x != 0) for x in self.inputs])
-        askable &= ~reduce(np.logical_or, [where for where, _ in self.literals], np.False_)
+        askable = self.askable
         suspects = np.flatnonzero(askable & comparison.wrong.ravel())
         is_slow = oracle.is_scalar(self.spec)
         count = (_MPMATH_SAMPLE if got.size > 256 else 1) if is_slow else min(_LONGDOUBLE_SAMPLE, got.size)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..backend.backend import Backend, Kernel
-from ..cases.build import GRADIENT_REACH, Builder
+from ..cases.build import Builder, gradient_reach
 from ..cases.layouts import MISALIGNED, REVERSED, STRIDED
 from ..cases.plans import Plan
 from ..dtypes import Format
@@ -26,7 +26,9 @@ class Subject:
 
     @cached_property
     def builder(self) -> Builder:
-        return Builder(self.spec, self.dtype, self.seed, GRADIENT_REACH if self.check == "gradient" else None)
+        return Builder(
+            self.spec, self.dtype, self.seed, gradient_reach(self.dtype) if self.check == "gradient" else None
+        )
 
     @cached_property
     def plan(self) -> Plan:

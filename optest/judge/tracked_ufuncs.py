@@ -111,6 +111,8 @@ def _carried(ufunc: np.ufunc, values: list[Array], i: int, bound: Array, value: 
     if (outside := np.isnan(down) & (x > 0) & (x < step)).any():  # roots and logarithms end at 0
         down = np.where(outside, change(np.zeros_like(x)), down)
     carried = np.fmax(change(x + step), down) * np.fmin(bound / step, 1.0)
+    if ufunc is np.power and i == 1:  # a negative base has only whole powers, and those exponents are exact
+        carried = np.where(values[0] < 0, 0.0, carried)
     if ufunc in (np.sin, np.cos):  # the ends of a long interval say nothing of the wave between them
         carried = np.where(step > 0.5, np.fmin(bound, 2.0), carried)
     return np.where(bound > 0, carried, 0.0)

@@ -91,6 +91,7 @@ BUGS = [
     Grad("sign-for-scalar", "subtract", F16, alters(1, lambda g, dy, a, b: -g if b.ndim == 0 < a.ndim else g)),
     Grad("not-summed", "add", F16, alters(0, lambda g, dy, a, b: dy), finding="shape"),
     Grad("square-in-half", "divide", F16, alters(1, lambda g, dy, a, b: np.where(abs(b) > 256, 0, g))),
+    Grad("nan-for-negative-base", "pow", F32, alters(0, lambda g, dy, a, b: g + 0 * np.log(np.where(a, a, 1)))),
     Grad(
         "eps-in-log",
         "pow",
