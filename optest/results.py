@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -42,6 +42,9 @@ class Finding:
     message: str
     cases: int = 1
     groups: list[str] = field(default_factory=list)
+    # For wrong values: ranges of each input that hold them all, and the worst error if each has a size.
+    region: dict[str, list[list[str]]] = field(default_factory=dict)
+    max_ulp: float | None = None
 
 
 @dataclass
@@ -89,11 +92,21 @@ class BackendInfo:
 
 
 @dataclass
+class Shard:
+    """`selection` is a fingerprint of the whole run that this is a part of."""
+
+    index: int
+    count: int
+    selection: str
+
+
+@dataclass
 class Run:
     results: list[Result]
     format: int = FORMAT
     complete: bool = True
     seed: int = 0
+    shard: Shard | None = None
     backends: list[BackendInfo] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
 
@@ -110,7 +123,7 @@ class Run:
 
 def dumps(record: Any) -> str:
     """A record as strict JSON on one line."""
-    return json.dumps(record, default=asdict, allow_nan=False, separators=(",", ":"))
+    return json.dumps(record, default=vars, allow_nan=False, separators=(",", ":"))
 
 
 def parse(kind: Any, text: str | bytes, source: object) -> Any:

@@ -6,8 +6,8 @@ import time
 from typing import NamedTuple
 
 _PHASES = LOADING, PREPARING, KERNEL, JUDGING = "loading", "preparing", "kernel", "judging"
-_HEADER = struct.Struct("dB")
 _CASE = struct.Struct("H1024s")
+_CASE_OFFSET = 16
 
 
 class Activity(NamedTuple):
@@ -21,18 +21,22 @@ class Board:
 
     def __init__(self) -> None:
         self._page = mmap.mmap(-1, mmap.PAGESIZE)
+        # Whole words, which a reader cannot catch half written: the time, then the phase.
+        self._words = memoryview(self._page).cast("d")
 
     def enter(self, phase: str) -> None:
-        _HEADER.pack_into(self._page, 0, time.monotonic(), _PHASES.index(phase))
+        self._words[0] = time.monotonic()
+        self._words[1] = _PHASES.index(phase)
 
     def start_case(self, case: str) -> None:
         text = case.encode()
-        _CASE.pack_into(self._page, _HEADER.size, min(len(text), 1024), text)
+        _CASE.pack_into(self._page, _CASE_OFFSET, min(len(text), 1024), text)
         self.enter(PREPARING)
 
     def read(self) -> Activity:
-        since, phase = _HEADER.unpack_from(self._page, 0)
-        length, text = _CASE.unpack_from(self._page, _HEADER.size)
+        phase = int(self._words[1])  # first, so that a new phase never comes with an old time
+        since = self._words[0]
+        length, text = _CASE.unpack_from(self._page, _CASE_OFFSET)
         return Activity(_PHASES[phase], since, text[:length].decode(errors="replace"))
 
 

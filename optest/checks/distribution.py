@@ -83,7 +83,7 @@ def examine(subject: Subject, case: Case) -> Outcome:
     call, slot = Call(subject, case), samples.slot_of(spec, case)
     sample = samples.draw(call, slot, samples.seed_of(case))
     blocks = np.split(sample.astype(np.float64).reshape(rows, -1), starts[1:])
-    problems = call.damage()
+    problems = call.problems()
     for start, block in zip(starts, blocks, strict=True):
         problems += marginal_problems(spec, case, block, start, slot.dtype)
     problems += samples.ask_checker(spec, case, [sample])

@@ -11,10 +11,10 @@ from ..backend.backend import Kernel
 from ..backend.staging import Staged, storage
 from ..cases.case import Case
 from ..cases.layouts import CONTIGUOUS, MISALIGNED
-from ..dtypes import Array, Format, Shape
+from ..dtypes import FORMATS, Array, Format, Shape, widen
 from ..errors import Unsupported, UsageError
 from ..spec.functions import raised_at
-from . import activity
+from . import activity, floating_point
 from .outcome import Fatal, Problem
 from .subject import Subject
 
@@ -42,6 +42,7 @@ class Call:
             for (name, values), layout in zip(arrays.items(), layouts, strict=True)
         }
         self.outs: dict[str, Staged] = {}
+        self._wrong_dtypes: dict[str, Problem] = {}
 
     @property
     def inputs(self) -> list[Array]:
@@ -56,6 +57,7 @@ class Call:
         """Run users' code, with whatever goes wrong in it blamed on the kernel."""
         adapter = self.subject.backend.adapter
         activity.board.enter(activity.KERNEL)
+        floating_point.to_kernel()
         try:
             result = work()
             adapter.synchronize()
@@ -65,6 +67,7 @@ class Call:
             is_fatal = isinstance(error, MemoryError | SystemExit) or not adapter.is_usable()
             raise (Fatal if is_fatal else Problem)("raised", f"the kernel raised {raised_at(error)}") from error
         finally:
+            floating_point.to_judge()
             activity.board.enter(activity.JUDGING)
         return result
 
@@ -107,17 +110,26 @@ class Call:
             if not isinstance(problem.__cause__, UsageError):
                 raise
             raise Problem("dtype", f"{slot.name} has dtype {output.dtype}, wanted {wanted}") from None
-        if host.dtype != wanted:
-            raise Problem("dtype", f"{slot.name} has dtype {host.dtype}, wanted {wanted}")
         if host.shape != slot.shape:
             raise Problem("shape", f"{slot.name} has shape {host.shape}, wanted {slot.shape}")
-        return host.view(slot.dtype.numpy)
+        if host.dtype == wanted:
+            return host.view(slot.dtype.numpy)
+        mismatch = Problem("dtype", f"{slot.name} has dtype {host.dtype}, wanted {wanted}")
+        is_bits = slot.dtype.is_float and "uint16" in (host.dtype.name, wanted.name)
+        if is_bits or host.dtype.name not in FORMATS:
+            raise mismatch
+        # The values are still judged, so that a known wrong dtype does not hide a wrong value.
+        self._wrong_dtypes[slot.name] = mismatch
+        return slot.dtype.cast(widen(host))
 
-    def damage(self) -> list[Problem]:
-        """Writes to the inputs, or to the guard bands round any array."""
+    def problems(self) -> list[Problem]:
+        """Outputs of the wrong dtype, and writes to the inputs or to the guard bands round any array."""
         found = [each.damage(name) for name, each in self.staged.items()]
         found += [each.damage("out", is_output=True) for each in self.outs.values()]
-        return [Problem(kind, f"the kernel {text}") for kind, text in filter(None, found)]
+        return [
+            *self._wrong_dtypes.values(),
+            *(Problem(kind, f"the kernel {text}") for kind, text in filter(None, found)),
+        ]
 
     def remark(self, name: str, got: Array, wrong: Array) -> str:
         if name in self.outs and wrong.any() and (count := np.count_nonzero(self.outs[name].unwritten(got) & wrong)):

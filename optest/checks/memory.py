@@ -47,7 +47,7 @@ def _repeat(subject: Subject, case: Case) -> Outcome:
             again = values.judge(truth, call, outputs)
             if again.is_wrong:
                 return in_context(again, f"This was call {number} with the same input, and the first was right.")
-    outcome.problems += [] if outcome.problems else call.damage()
+    outcome.problems += [] if outcome.problems else call.problems()
     return outcome
 
 

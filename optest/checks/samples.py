@@ -97,7 +97,7 @@ def _undrawn(call: Call, slot: Slot, sample: Array) -> list[Problem]:
 def examine(subject: Subject, case: Case) -> Outcome:
     call, slot = Call(subject, case), slot_of(subject.spec, case)
     sample = draw(call, slot, seed_of(case))
-    problems = call.damage()
+    problems = call.problems()
     if sample.size:
         wide = sample.astype(np.float64)
         low, high = law_of(subject.spec, case).support()
@@ -115,4 +115,4 @@ def examine_reuse(subject: Subject, case: Case) -> Outcome:
     draw(call, slot, seed_of(case) + 1)
     if first.tobytes() != call.collect(held, [slot])[0].tobytes():
         raise Problem("output reused", "a later call changed the output of an earlier one")
-    return Outcome(problems=call.damage(), draws=first.size)
+    return Outcome(problems=call.problems(), draws=first.size)

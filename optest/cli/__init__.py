@@ -21,6 +21,9 @@ app = typer.Typer(
 
 Backends = Annotated[list[str] | None, typer.Option("--backend", metavar="NAME|FILE", help="Default: cpu and cuda.")]
 Specs = Annotated[list[str] | None, typer.Option("--specs", metavar="DIR", help="Specs to add to the catalogue.")]
+Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this op.")]
+ShardOption = Annotated[str | None, typer.Option(metavar="I/N", help="Only this part, counted from 1.")]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that a run wrote.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the report goes. Default: reports.")]
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", min=1, help="Worker processes. Default: the usable cores.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="For one call of a kernel. Default: 60.")]
@@ -30,7 +33,7 @@ Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="For one 
 def run(
     backends: Backends = None,
     specs: Specs = None,
-    ops: Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this op.")] = None,
+    ops: Ops = None,
     dtypes: Annotated[list[str] | None, typer.Option("--dtype", metavar="DTYPE", help="Only this dtype.")] = None,
     checks: Annotated[list[str] | None, typer.Option("--check", metavar="CHECK", help="Only this check.")] = None,
     seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
@@ -38,6 +41,7 @@ def run(
     timeout: Timeout = None,
     memory_limit: Annotated[float | None, typer.Option(metavar="GIB", help="For one worker.")] = None,
     in_process: Annotated[bool, typer.Option("--in-process", help="No workers, so that pdb works.")] = False,
+    shard: ShardOption = None,
     out: Out = None,
 ) -> None:
     """Hold backends to their specs, and write a report. Options that select can be repeated."""
@@ -56,7 +60,45 @@ def run(
         memory_limit=memory_limit,
         out=out and str(out),
     )
-    raise typer.Exit(run_suite(settings, in_process))
+    raise typer.Exit(run_suite(settings, in_process, shard))
+
+
+@app.command()
+def merge(
+    sources: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The folder of every shard.")],
+    out: Out = None,
+) -> None:
+    """Put shards together into one report."""
+    from . import stored
+
+    raise typer.Exit(stored.merge(sources, out or Path("reports")))
+
+
+@app.command()
+def report(source: Folder = Path("reports"), out: Out = None) -> None:
+    """Write a folder's report again, from its results or from what a killed run left."""
+    from . import stored
+
+    raise typer.Exit(stored.report(source, out))
+
+
+@app.command()
+def diff(old: Path, new: Path) -> None:
+    """List new failures, lost coverage, lost accuracy and fixes. Exit 1 on a regression."""
+    from . import stored
+
+    raise typer.Exit(stored.diff(old, new))
+
+
+@app.command()
+def known(
+    source: Folder = Path("reports"),
+    backend: Annotated[str | None, typer.Option(metavar="NAME", help="Only this backend's failures.")] = None,
+) -> None:
+    """Print a draft known-failures file for a run's failures."""
+    from . import stored
+
+    stored.known(source, backend)
 
 
 @app.command("list")
@@ -66,6 +108,21 @@ def list_ops(backends: Backends = None, specs: Specs = None) -> None:
     from .options import merged
 
     show(merged(specs=specs).specs, backends or [])
+
+
+@app.command()
+def lint(
+    folders: Annotated[list[str] | None, typer.Argument(metavar="[DIR]...", help="Default: the project's.")] = None,
+    ops: Ops = None,
+    jobs: Jobs = None,
+) -> None:
+    """Check specs against themselves and against generic wrong kernels."""
+    from .linting import lint_specs
+    from .options import merged
+
+    settings = merged(jobs=jobs)
+    chosen = {"specs": tuple(folders or settings.specs), "ops": tuple(ops or ())}
+    raise typer.Exit(lint_specs(settings.model_copy(update=chosen)))
 
 
 @app.command()

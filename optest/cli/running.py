@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from ..report.folder import Journal
-from ..results import BackendInfo, Key, Run
-from ..runner import jobs, machine
+from ..results import Key, Run, Shard
+from ..runner import jobs, machine, shards
 from ..runner.environment import environment
 from ..runner.pool import Pool
 from ..runner.settings import Settings
@@ -19,14 +19,24 @@ from .terminal import Progress, conclude
 INTERRUPTED = 130
 
 
-def _plan(suite: Suite) -> tuple[list[Key], list[BackendInfo]]:
+def _plan(suite: Suite, shard: tuple[int, int] | None) -> tuple[list[Key], Run]:
     loaded = suite.load()
-    return list(loaded.tests), loaded.backends
+    if shard is None:
+        return list(loaded.tests), Run([], backends=loaded.backends)
+    has_kernel = {key: test.subject(key).kernel is not None for key, test in loaded.tests.items()}
+    return shards.select(has_kernel, *shard), Run(
+        [], backends=loaded.backends, shard=Shard(*shard, loaded.fingerprint())
+    )
 
 
 def pool_for(settings: Settings, progress: Progress) -> Pool:
     size = settings.jobs or machine.usable_cores()
     return Pool(size, Limits(settings.timeout, machine.memory_per_worker(size, settings.memory_limit)), progress.draw)
+
+
+def share_gpus(pool: Pool, run: Run) -> None:
+    if any(each.device not in ("", "cpu") for each in run.backends):
+        pool.size = machine.gpu_workers(pool.size)
 
 
 @contextlib.contextmanager
@@ -43,18 +53,19 @@ def recording(run: Run, folder: Path) -> Iterator[Journal]:
         journal.finish()
 
 
-def run_suite(settings: Settings, in_process: bool) -> int:
+def run_suite(settings: Settings, in_process: bool, shard: str | None) -> int:
     suite = Suite(settings.backends, settings.specs, settings.ops, settings.dtypes, settings.checks)
     folder, progress = Path(settings.out or "reports"), Progress()
+    plan = partial(_plan, suite, shards.parse(shard) if shard is not None else None)
     jobs.preload(settings.dtypes)
     with pool_for(settings, progress) as pool:
-        keys, backends = _plan(suite) if in_process else jobs.call(pool, partial(_plan, suite))
-        run = Run([], seed=settings.seed, backends=backends, environment=environment())
+        keys, run = plan() if in_process else jobs.call(pool, plan)
+        run.seed, run.environment = settings.seed, environment()
+        share_gpus(pool, run)
         checks = [jobs.Check(suite, key, settings.seed) for key in keys]
         with recording(run, folder) as journal, progress.showing(len(keys)):
             for result in (each.run_here() for each in checks) if in_process else jobs.results(pool, checks):
                 journal.add(result)
-                progress.done, progress.failed = progress.done + 1, progress.failed + result.failed
-                progress.draw()
+                progress.advance(result.failed)
     status = conclude(run, folder)
     return status if run.complete else INTERRUPTED

@@ -52,6 +52,10 @@ class Progress:
             yield
         self._bar = None
 
+    def advance(self, failed: bool) -> None:
+        self.done, self.failed = self.done + 1, self.failed + failed
+        self.draw()
+
     def draw(self) -> None:
         if self._bar and time.monotonic() - self._drawn > 0.1:
             self._drawn = time.monotonic()

@@ -1,5 +1,6 @@
 """`--optest-out`: gathering results from test reports, on the controller."""
 
+from dataclasses import replace
 from typing import Any
 
 import pytest
@@ -13,8 +14,18 @@ from ..results import CHECKS, BackendInfo, Result, Run
 from ..runner.environment import environment
 
 
+def _hide_folder_from_xdist(config: pytest.Config) -> None:
+    """xdist refuses to start remote workers if any argument is an existing path, but not if it is --option=path."""
+    arguments = list(config.invocation_params.args)
+    while "--optest-out" in arguments[:-1]:
+        i = arguments.index("--optest-out")
+        arguments[i : i + 2] = [f"--optest-out={arguments[i + 1]}"]
+    config.invocation_params = replace(config.invocation_params, args=tuple(arguments))
+
+
 class Reporter:
     def __init__(self, config: pytest.Config) -> None:
+        _hide_folder_from_xdist(config)
         self.folder = config.invocation_params.dir / config.getoption("optest_out")
         self.run = Run([], environment=environment())
         self.journal: Journal | None = None

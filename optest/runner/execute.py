@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from .. import checks
-from ..checks import activity
+from ..checks import activity, floating_point
 from ..checks.outcome import Fatal, Outcome, OutsideDomain, Problem
 from ..checks.subject import Subject
 from ..errors import SpecFault, Unsupported, UsageError
@@ -43,7 +43,7 @@ def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths |
         return result
     tally = Tally(subject, key, known)
     # Overflow is a tested value, and a caller's -W error must not turn it into a failure.
-    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"), floating_point.judging():
         try:
             _run_cases(subject, tally, deaths)
         except (UsageError, Fatal):

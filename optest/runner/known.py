@@ -76,7 +76,9 @@ class Known(Section):
         )
 
     def _covers_case(self, case: Case) -> bool:
-        return not self.cases or any(each == case.group or fnmatch.fnmatchcase(case.id, each) for each in self.cases)
+        return not self.cases or any(
+            each in (case.group, case.id) or fnmatch.fnmatchcase(case.id, each) for each in self.cases
+        )
 
     def _in_region(self, spec: Spec, case: Case, arrays: dict[str, Array]) -> Array:
         """An input without one element per output is in the region if any of its elements is."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
 _WORKER_MEMORY = 8 << 30
+_WORKER_GPU_MEMORY = 2 << 30  # a CUDA context, library workspaces and the largest generated case
 
 
 def single_threaded() -> dict[str, str]:
@@ -56,6 +57,12 @@ def gpus() -> dict[str, float]:
         for index, uuid, free in rows
         if name and (name == index or uuid.startswith(name))
     }
+
+
+def gpu_workers(wanted: int) -> int:
+    """As many workers as fit. They are dealt evenly, so the fullest GPU sets the number."""
+    free = gpus().values()
+    return max(1, min(wanted, len(free) * int(min(free) // _WORKER_GPU_MEMORY))) if free else wanted
 
 
 def worker_environment(slot: int) -> dict[str, str]:

@@ -58,6 +58,7 @@ class Pool:
                 elif not is_due or (answer := worker.poll(self.limits)) is None:
                     continue
                 job, worker.job = worker.job, None
-                if isinstance(answer, Death) or is_tainting(answer):
+                # A leak or a compiler's cache must not grow until some innocent op meets the limit.
+                if isinstance(answer, Death) or is_tainting(answer) or worker.memory() > self.limits.memory / 2:
                     self._retire(slot)
                 yield job, answer

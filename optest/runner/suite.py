@@ -1,5 +1,6 @@
 """A selection of backends, ops, dtypes and checks, and the tests that it stands for."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -27,6 +28,13 @@ def describe(backend: Backend, catalogue: Sequence[str] | Catalogue) -> BackendI
 class Loaded:
     tests: dict[Key, OpTest]
     backends: list[BackendInfo]
+
+    def fingerprint(self) -> str:
+        """Equal on two machines that would give the same results: the same keys, specs and backend files."""
+        digest = hashlib.sha256(repr(list(self.tests)).encode())
+        for path in dict.fromkeys(p for test in self.tests.values() for p in (test.spec.path, test.backend.file)):
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n") if path and path.is_file() else b"")
+        return digest.hexdigest()[:16]
 
 
 def load(

@@ -15,6 +15,7 @@ from ..dtypes import Array
 from ..judge.precision import CLASSES, FLUSH
 from ..results import Finding, Key, Result, Status
 from . import messages
+from .extent import Extent
 from .known import VALUE, Known
 
 _MOST_FINDINGS_SHOWN = 3
@@ -35,6 +36,7 @@ class Tally:
         self.result = replace(key.result("pass"), precision=sorted(subject.classes))
         self.findings: dict[str, Finding] = {}
         self.not_run: Counter[str] = Counter()
+        self.extent = Extent()
         self.used: set[int] = set()
         # The trades under which every failure so far would have passed.
         self.trades = _trades(subject)
@@ -80,6 +82,8 @@ class Tally:
             result.max_ulp = max(result.max_ulp, float(np.max(comparison.ulps, initial=0.0, where=counted)))
             result.budget_used = max(result.budget_used, float(np.max(comparison.share, initial=0.0, where=counted)))
             failing += [(output, wrong)] if wrong.any() else []
+        for output, wrong in failing:
+            self.extent.add(output, wrong, list(subject.spec.inputs) if subject.spec.structure.elementwise else [])
         if failing:
             self._note(case, VALUE, lambda: messages.wrong_values(subject, case, *failing[0]))
             self._narrow_trades(case, outcome)
@@ -100,6 +104,9 @@ class Tally:
 
     def finish(self, spec_fault: str = "") -> Result:
         result = self.result
+        if finding := self.findings.get(VALUE):
+            finding.region = self.extent.regions()
+            finding.max_ulp = self.extent.max_ulp if self.extent.max_ulp < np.inf else None
         result.findings = sorted(self.findings.values(), key=lambda each: each.kind not in ("crash", "timeout"))
         result.max_ulp, result.budget_used = (float(f"{x:.4g}") for x in (result.max_ulp, result.budget_used))
         result.notes += [f"{count} cases were not run: {reason}" for reason, count in self.not_run.items()]

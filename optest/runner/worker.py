@@ -145,17 +145,24 @@ class Worker:
         if self._process.status() == psutil.STATUS_ZOMBIE:
             return self._death("crash")
         now = self._board.read()
-        patience = max(limits.timeout, _LEAST_PATIENCE.get(now.phase, 0.0))
+        patience = (
+            limits.timeout if now.phase == activity.KERNEL else max(5 * limits.timeout, _LEAST_PATIENCE[now.phase])
+        )
         if time.monotonic() - now.since > patience:
             return self._death("timeout", f"did not return within {patience:g} s")
-        with contextlib.suppress(psutil.ZombieProcess):
-            if self._process.memory_info().rss > limits.memory:
-                return self._death("crash", f"was killed for using more than {limits.memory / 2**30:.3g} GiB of memory")
+        if self.memory() > limits.memory:
+            return self._death("crash", f"was killed for using more than {limits.memory / 2**30:.3g} GiB of memory")
         if os.fstat(self._log.fileno()).st_size > _MOST_OUTPUT:
             last = self._last_output()
             self._log.truncate(0)
             os.write(self._log.fileno(), last)
         return None
+
+    def memory(self) -> int:
+        try:
+            return self._process.memory_info().rss
+        except psutil.NoSuchProcess:
+            return 0
 
     def _last_output(self) -> bytes:
         size = os.fstat(self._log.fileno()).st_size

@@ -200,6 +200,15 @@ class Spec(Section):
 
     def shapes_in(self, entry: Any) -> dict[str, Shape]:
         """The shapes that one item of `shapes` or `calls` gives, by input."""
+        shapes = self._shapes_in(entry)
+        try:
+            together = np.broadcast_shapes(*shapes.values())
+        except ValueError:
+            return shapes
+        fields.shape(together)  # a column and a row are small, but their result may not be
+        return shapes
+
+    def _shapes_in(self, entry: Any) -> dict[str, Shape]:
         if isinstance(entry, dict):
             return {name: fields.shape(entry[name]) for name in self.inputs if name in entry}
         if isinstance(entry, list | tuple) and entry and all(isinstance(each, list | tuple) for each in entry):

@@ -1,0 +1,41 @@
+"""The commands that work on stored results: `merge`, `report`, `diff` and `known`."""
+
+import sys
+from pathlib import Path
+
+from ..errors import unknown
+from ..report import changes, folder
+from .terminal import conclude, say
+
+
+def merge(sources: list[Path], out: Path) -> int:
+    from ..runner import shards
+
+    run = shards.merge([(str(each), folder.read(each)) for each in sources])
+    folder.write(run, out)
+    return conclude(run, out)
+
+
+def report(source: Path, out: Path | None) -> int:
+    run, out = folder.read(source), out or (source if source.is_dir() else source.parent)
+    folder.write(run, out)
+    return conclude(run, out)
+
+
+def diff(old: Path, new: Path) -> int:
+    found = changes.compare(folder.read(old), folder.read(new))
+    for title, section in found.sections().items():
+        if section:
+            say(f"{title}: {len(section)}", bold=True)
+            say("\n".join(f"  {name}: {text}" for name, text in section))
+    say("Regression" if found.is_regression else "No regression", fg="red" if found.is_regression else "green")
+    return int(found.is_regression)
+
+
+def known(source: Path, backend: str | None) -> None:
+    from ..runner.drafting import draft
+
+    run = folder.read(source)
+    if backend is not None and backend not in (names := {each.backend for each in run.results}):
+        raise unknown("backend", backend, sorted(names))
+    sys.stdout.write(draft(run, backend))
