@@ -19,7 +19,9 @@ _LAYOUT = np.dtype([("size", "i8"), ("rank", "i8"), ("shape", "i8", _MAX_RANK), 
 _THREADS, _MOST_BLOCKS = 256, 4096
 
 # CuPy compiles every kernel with flush-to-zero.
-backend = optest.Backend("cuda", arrays="cupy", bfloat16="uint16", flush_subnormals=True, validates=True)
+backend = optest.Backend(
+    "cuda", arrays="cupy", bfloat16="uint16", float8="uint8", flush_subnormals=True, validates=True
+)
 
 
 def layout_of(inputs: tuple[Array, ...], out: Array, storage: str) -> Array:

@@ -1,4 +1,6 @@
-"""Softmax, normalisation and attention."""
+"""Softmax and normalisation."""
+
+import math
 
 from optest import Array
 
@@ -12,13 +14,13 @@ def softmax(xp: Library, x: Array, *, axis: int = -1) -> Array:
     return terms / terms.sum(axis=axis, keepdims=True)
 
 
-def _through_softmax(dy: Array, y: Array, axis: int) -> Array:
+def through_softmax(dy: Array, y: Array, axis: int) -> Array:
     return y * (dy - (dy * y).sum(axis=axis, keepdims=True))
 
 
 @grad("softmax")
 def softmax_grad(xp: Library, dy: Array, x: Array, *, axis: int = -1) -> Array:
-    return _through_softmax(dy, softmax(xp, x, axis=axis), axis)
+    return through_softmax(dy, softmax(xp, x, axis=axis), axis)
 
 
 @op("log_softmax")
@@ -65,24 +67,41 @@ def layer_norm_grad(
     return dx - _row_mean(dx), dweight, dy
 
 
-def _scale(q: Array, scale: float | None) -> float:
-    return q.shape[-1] ** -0.5 if scale is None else scale
+def _in_groups(x: Array, groups: int) -> Array:
+    if x.shape[1] % groups:
+        raise ValueError(f"{x.shape[1]} channels do not split into {groups} groups")
+    return x.reshape(len(x), groups, math.prod(x.shape[1:]) // groups)
 
 
-def _weights(xp: Library, q: Array, k: Array, causal: bool, scale: float | None) -> Array:
-    scores = q @ k.swapaxes(-1, -2) * _scale(q, scale)
-    return softmax(xp, xp.where(xp.tri(*scores.shape[-2:], dtype=bool), scores, -xp.inf) if causal else scores)
+def _per_channel(parameter: Array, x: Array) -> Array:
+    return parameter.reshape(-1, *[1] * (x.ndim - 2))
 
 
-@op("attention")
-def attention(xp: Library, q: Array, k: Array, v: Array, *, causal: bool = False, scale: float | None = None) -> Array:
-    return _weights(xp, q, k, causal, scale) @ v
+@op("group_norm")
+def group_norm(xp: Library, x: Array, weight: Array, bias: Array, *, groups: int, eps: float = 1e-5) -> Array:
+    normalised = layer_norm(xp, _in_groups(x, groups), 1, 0, eps=eps).reshape(x.shape)
+    return normalised * _per_channel(weight, x) + _per_channel(bias, x)
 
 
-@grad("attention")
-def attention_grad(
-    xp: Library, dy: Array, q: Array, k: Array, v: Array, *, causal: bool = False, scale: float | None = None
+@grad("group_norm")
+def group_norm_grad(
+    xp: Library, dy: Array, x: Array, weight: Array, bias: Array, *, groups: int, eps: float = 1e-5
 ) -> tuple[Array, ...]:
-    weights = _weights(xp, q, k, causal, scale)
-    scores = _through_softmax(dy @ v.swapaxes(-1, -2), weights, -1) * _scale(q, scale)
-    return scores @ k, scores.swapaxes(-1, -2) @ q, weights.swapaxes(-1, -2) @ dy
+    weights, others = xp.broadcast_to(_per_channel(weight, x), x.shape), (0, *range(2, x.ndim))
+    grouped_dy, grouped_x, weights = (_in_groups(each, groups) for each in (dy, x, weights))
+    dx, dweight, _ = layer_norm_grad(xp, grouped_dy, grouped_x, weights, None, eps=eps)
+    return dx.reshape(x.shape), dweight.reshape(x.shape).sum(axis=others), dy.sum(axis=others)
+
+
+@op("batch_norm")
+def batch_norm(xp: Library, x: Array, weight: Array, bias: Array, *, eps: float = 1e-5) -> Array:
+    return group_norm(xp, x.swapaxes(0, 1)[None], weight, bias, groups=len(weight), eps=eps)[0].swapaxes(0, 1)
+
+
+@grad("batch_norm")
+def batch_norm_grad(
+    xp: Library, dy: Array, x: Array, weight: Array, bias: Array, *, eps: float = 1e-5
+) -> tuple[Array, ...]:
+    dy, x = dy.swapaxes(0, 1)[None], x.swapaxes(0, 1)[None]
+    dx, dweight, dbias = group_norm_grad(xp, dy, x, weight, bias, groups=len(weight), eps=eps)
+    return dx[0].swapaxes(0, 1), dweight, dbias

@@ -13,6 +13,10 @@ def _dtype(name: str) -> np.dtype:
     return np.dtype(getattr(np, name, None) or getattr(importlib.import_module("ml_dtypes"), name))
 
 
+def _float8_values(name: str) -> Array:
+    return np.arange(256, dtype=np.uint8).view(_dtype(name)).astype(np.float32)
+
+
 class Library:
     """Stands in for the array module, which is imported on first use, and converts between stored and computed."""
 
@@ -35,6 +39,8 @@ class Library:
         is_float = "float" in self.dtype_name
         if is_float and x.dtype == np.uint16:
             x = x.view(_dtype("bfloat16"))
+        elif "float8" in self.dtype_name:
+            x = self.asarray(_float8_values(self.dtype_name))[x]
         elif x.dtype.name not in accepted:
             raise TypeError(f"{x.dtype.name} is not supported; expected one of {', '.join(accepted)}")
         compute = ("float64" if wide or self.dtype_name == "float64" else "float32") if is_float else self.dtype_name
@@ -46,8 +52,20 @@ class Library:
         if dtype is None and result.dtype.kind != "f":
             return result
         name = dtype or (self.dtype_name if "float" in self.dtype_name else "float32")
+        if "float8" in name:
+            return self._float8_bits(result.astype(np.float64), name)
         stored = result.astype(_dtype(name), copy=False)
         return stored.view(np.uint16) if name == "bfloat16" else stored
+
+    def _float8_bits(self, x: Array, name: str) -> Array:
+        """By search among the format's values, since CuPy has no float8."""
+        finite = _float8_values(name)[:128]
+        finite = finite[np.isfinite(finite)].astype(np.float64)
+        # The pattern after the largest value is the format's inf, or its NaN if it has none.
+        midpoints = self.asarray(finite + np.diff(finite, append=2 * finite[-1] - finite[-2]) / 2)
+        below, above = (self.searchsorted(midpoints, self.abs(x), side) for side in ("left", "right"))
+        nearest = self.where(self.isnan(x), 0x7F, self.where(below % 2 == 0, below, above))
+        return (nearest | self.signbit(x) * 0x80).astype(np.uint8)
 
     def rounded(self, x: Array) -> Array:
         """The values that storing would give."""

@@ -1,6 +1,7 @@
 """Special functions."""
 
 import math
+from typing import Any
 
 from optest import Array
 
@@ -17,3 +18,52 @@ OPS |= {
 def trigamma(xp: Library, dy: Array, x: Array) -> Array:
     series = xp.special.zeta(2.0, xp.where(x < 0, 1 - x, x))
     return dy * xp.where(x < 0, (math.pi / xp.sin(math.pi * (x - xp.rint(x)))) ** 2 - series, series)
+
+
+def _lgamma(xp: Library, x: Array) -> Array:
+    # The library overflows a little early at both ends, where one term of a series is enough.
+    result = xp.where(xp.abs(x) < 1e-300, -xp.log(xp.abs(x)), xp.special.gammaln(x))
+    return xp.where(xp.isinf(x), xp.inf, xp.where(x > 1e300, x * (xp.log(x) - 1), result))
+
+
+def _polygamma(xp: Library, x: Array, *, n: int) -> Array:
+    return xp.where(x == xp.inf, 0, (-1) ** (n + 1) * math.factorial(n) * xp.special.zeta(n + 1.0, x))
+
+
+def _bessel(order: int) -> Any:
+    def bessel(xp: Library, x: Array) -> Array:
+        half = xp.exp(xp.abs(x) / 2)  # the result is still finite a little after exp(x) overflows
+        scaled = getattr(xp.special, f"i{order}e")(x)
+        return xp.where(xp.abs(x) < 1e-100, x / 2 if order else 1, scaled * half * half)
+
+    return bessel
+
+
+def _times_log(log: str) -> Any:
+    return lambda xp, a, b: xp.where((a == 0) & (b == b), 0, a * getattr(xp, log)(b))
+
+
+def _sinc(xp: Library, x: Array) -> Array:
+    return xp.where(xp.abs(x) < 1e-100, 1, xp.sin(math.pi * xp.fmod(x, 2)) / math.pi / x)
+
+
+_i0, _i1 = _bessel(0), _bessel(1)
+_ROOT_PI = math.sqrt(math.pi)
+# Libraries' float32 versions of these vary too much in accuracy to serve both backends.
+_IN_FLOAT64: dict[str, Any] = {
+    "lgamma": (_lgamma, lambda xp, dy, x: dy * xp.special.digamma(x)),
+    "polygamma": (_polygamma, lambda xp, dy, x, n: dy * _polygamma(xp, x, n=n + 1)),
+    "erfc": (lambda xp, x: xp.special.erfc(x), lambda xp, dy, x: dy * (-2 / _ROOT_PI) * xp.exp(-x * x)),
+    "ndtr": (lambda xp, x: xp.special.ndtr(x), lambda xp, dy, x: dy * xp.exp(-x * x / 2) / math.sqrt(2 * math.pi)),
+    "erfinv": (
+        lambda xp, x: xp.special.erfinv(x),
+        lambda xp, dy, x: dy * _ROOT_PI / 2 * xp.exp(xp.special.erfinv(x) ** 2),
+    ),
+    "i0": (_i0, lambda xp, dy, x: dy * _i1(xp, x)),
+    "i1": (_i1, lambda xp, dy, x: dy * xp.where(x == 0, 0.5, _i0(xp, x) - _i1(xp, x) / x)),
+    "logit": (lambda xp, x: xp.log(x / (1 - x)), lambda xp, dy, x: dy / (x * (1 - x))),
+    "xlogy": (_times_log("log"), lambda xp, dy, a, b: (dy * xp.log(b), dy * a / b)),
+    "xlog1py": (_times_log("log1p"), lambda xp, dy, a, b: (dy * xp.log1p(b), dy * a / (1 + b))),
+    "sinc": (_sinc, lambda xp, dy, x: dy * xp.where(x == 0, 0, (xp.cos(math.pi * x) - _sinc(xp, x)) / x)),
+}
+OPS |= {name: Op(*pair, wide=True) for name, pair in _IN_FLOAT64.items()}

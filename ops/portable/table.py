@@ -10,6 +10,7 @@ FLOATS = ("float64", "float32", "float16", "bfloat16")
 SIGNED = ("int64", "int32", "int16", "int8")
 INTEGERS = (*SIGNED, "uint64", "uint32", "uint16", "uint8")
 NUMBERS = FLOATS + INTEGERS
+EVERYTHING = (*NUMBERS, "bool")
 
 
 @dataclass

@@ -59,6 +59,7 @@ class Backend:
         device: Any = None,
         *,
         bfloat16: str = "native",
+        float8: str = "native",
         flush_subnormals: bool = False,
         contiguous: bool = False,
         precision: Names | None = (),
@@ -73,6 +74,9 @@ class Backend:
             raise unknown("array library", arrays, LIBRARIES)
         if bfloat16 not in ("native", "uint16"):
             raise unknown("bfloat16 form", bfloat16, ("native", "uint16"))
+        if float8 not in ("native", "uint8"):
+            raise unknown("float8 form", float8, ("native", "uint8"))
+        self.float8 = float8
         self.name, self.arrays, self.device, self.bfloat16 = name, arrays, device, bfloat16
         self.flush_subnormals, self.contiguous = flush_subnormals, contiguous
         self.precision = _classes(precision)

@@ -10,7 +10,17 @@ from .backend import Backend
 
 def storage(backend: Backend, dtype: Format) -> np.dtype:
     """The NumPy dtype in which this backend's kernels take `dtype`."""
-    return dtype.unsigned if dtype.name == "bfloat16" and backend.bfloat16 == "uint16" else dtype.numpy
+    form = backend.bfloat16 if dtype.name == "bfloat16" else backend.float8 if "float8" in dtype.name else "native"
+    return dtype.numpy if form == "native" else dtype.unsigned
+
+
+def can_hold(backend: Backend, dtype: Format) -> bool:
+    """Whether the backend's library has this dtype. Some quietly substitute another."""
+    adapter, host = backend.adapter, np.zeros(1, storage(backend, dtype))
+    try:
+        return adapter.download(adapter.upload(host)).dtype == host.dtype
+    except Exception:
+        return False
 
 
 class Staged:

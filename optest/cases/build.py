@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import dtypes
 from ..dtypes import Array, Format, Shape
+from ..errors import SpecFault
 from ..spec.consistency import literal
 from ..spec.model import Spec
 from .case import Case, Recipe, generator
@@ -15,6 +16,8 @@ from .draw import Source
 from .layouts import BROADCAST
 from .pools import POOLS
 from .rows import GENERATORS, SHARED
+
+INVALID_GROUPS = ("incompatible", "bad-axis", "invalid", "dtype")
 
 
 def gradient_reach(dtype: Format) -> tuple[float, float]:
@@ -62,7 +65,12 @@ class Builder:
         else:
             inputs = self._rows(recipe, sources)
         case = Case(recipe.id, recipe.group, self.dtype, tuple(inputs), recipe.attributes, self.seed, recipe.data)
-        return self.prepared(replace(case, layouts=recipe.layouts))
+        try:
+            return self.prepared(replace(case, layouts=recipe.layouts))
+        except SpecFault:
+            if recipe.group in INVALID_GROUPS:  # there is no making these valid
+                return case
+            raise
 
     def prepared(self, case: Case) -> Case:
         """The case with inputs that the op accepts and that its layouts can hold."""

@@ -220,7 +220,11 @@ class Plan:
             return [Form("", ((rows, width),) * len(self.spec.inputs), self.spec.defaults) for rows in (37, 1031)]
         forms = [self.forms.typical(""), self.forms.typical("", (259, 6, 12, 5, 3))]
         if self.spec.calls:
-            listed = [form for form in self.forms.listed("", self.spec.calls) if 1 < math.prod(form.shapes[0]) < 9999]
+            listed = [
+                form
+                for form in self.forms.listed("", self.spec.calls)
+                if all(1 < math.prod(each) < 9999 for each in form.shapes)
+            ]
             return forms[:1] + listed[:: max(1, len(listed) // 3)]
         forms += [self.forms.bound("", (3, 4, 5) if not self.forms.names else (2, 3))]
         forms += [self.forms.bound("", (67,)) if not self.forms.names else self.forms.bound("", (16,), (16,))]

@@ -82,14 +82,18 @@ def _landmarks(sources: Sources, evaluate: Evaluate) -> list[Array]:
         far = np.rint(source.spread(64, 5, 24))
         points = [np.arange(-64, 65) / 2, powers, -powers, far, far + 0.5, far * np.pi / 2]
         points += [np.arange(-8, 9) * np.pi / 2, np.array(source.input.special, float)]
-        return _around(np.concatenate(points), source.dtype)[:: len(sources)]
+        # Numbers of few significant bits are ties for some narrower type.
+        fraction, exponent = np.frexp(source.spread(2048, -26, 17))
+        bits = source.rng.integers(2, 26, 2048)
+        short = np.ldexp(np.rint(np.ldexp(fraction, bits)), exponent - bits)
+        return np.append(_around(np.concatenate(points), source.dtype), short)[:: len(sources)]
 
     return _against_dense(sources, values_for)
 
 
 def _thresholds(sources: Sources, evaluate: Evaluate) -> list[Array]:
     """Inputs on either side of where the result overflows, underflows, changes sign or turns to NaN."""
-    dtype = sources[0].dtype
+    dtype = next(each.dtype for each in sources if each.dtype.is_float)
     limits = [dtype.tiny * dtype.eps / 2, dtype.tiny, dtype.max]
 
     def region(inputs: Sequence[Array]) -> Array:

@@ -62,7 +62,7 @@ class Forms:
         shapes = tuple(tuple(n for t in pattern for n in sizes.get(t, (t,))) for pattern in self.patterns)
         return Form(group, shapes, self._attributes(shapes[0]))
 
-    def _attributes(self, shape: Shape, **chosen: Any) -> Entry:
+    def _attributes(self, shape: Shape, /, **chosen: Any) -> Entry:
         attributes = self.spec.defaults | chosen
         name = self.spec.axis_attribute
         if name and name not in chosen:
@@ -95,7 +95,7 @@ class Forms:
     def typical(self, group: str, lengths: Sequence[int] = _MEDIUM) -> Form:
         if self.spec.calls:
             filled = [form for form in self.listed(group, self.spec.calls) if all(map(math.prod, form.shapes))]
-            return max(filled, key=lambda form: (math.prod(form.shapes[0]) <= 4096, len(form.shapes[0])))
+            return max(filled, key=lambda form: size if (size := sum(map(math.prod, form.shapes))) <= 4096 else -size)
         if len(self.names) > 1:
             return self.bound(group, (2,), lengths)
         return next(self.rows(group, lengths[2] // 2 + 1, lengths[0]))

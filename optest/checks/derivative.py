@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,17 @@ _SHARPEST_BEND = 1024.0
 _SLIGHTEST_BEND = 2.0**-10
 
 
+def _routed(spec: Spec, dy: Array, *arguments: Any, **attributes: Any) -> tuple[Array, ...]:
+    """The gradients of an op that only moves elements: moving their labels shows where each part of dy goes."""
+    inputs, start, parts = list(arguments[0] if spec.packed else arguments), 1, []  # label 0 is for filled-in zeros
+    for i in spec.wrt:
+        parts.append((slice(start, start + inputs[i].size), inputs[i].shape))
+        inputs[i], start = np.arange(start, start + inputs[i].size).reshape(inputs[i].shape), start + inputs[i].size
+    total = np.pad(np.ravel(dy)[:0], (start, 0))  # zeros, which are tracked if dy is
+    np.add.at(total, np.asarray(as_outputs(spec.evaluate(inputs, attributes))[0], np.int64), dy)
+    return tuple(total[where].reshape(shape) for where, shape in parts)
+
+
 class Derivative(Truth):
     """Elements at a kink or a pole, where no gradient is the right one, are not judged."""
 
@@ -35,7 +46,9 @@ class Derivative(Truth):
         self.forward = forward or Forward(spec, case)
         self.y = self.forward.values[0]
         self.dy = dtypes.widen(case.cotangent).reshape(self.y.shape)
-        self.formula = spec.gradient and spec.gradient.formula
+        self.formula: Any = spec.gradient and spec.gradient.formula
+        if not self.formula and spec.kind == "movement":
+            self.formula = partial(_routed, spec)
         names = list(spec.inputs)
         self.slots = [
             Slot(f"the gradient of {names[i]}", dtypes.of(case.inputs[i]), case.inputs[i].shape) for i in spec.wrt

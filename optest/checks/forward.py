@@ -30,7 +30,7 @@ class Forward(Truth):
     def __init__(self, spec: Spec, case: Case) -> None:
         super().__init__(spec, case)
         answers = self._evaluate()
-        kinds = [np.asarray(np.ma.getdata(each)).dtype.kind for each in answers]
+        kinds = [numbers(each, spec.reference).dtype.kind for each in answers]
         formats = [spec.output_format(k, case.dtype, case.attributes, kind) for k, kind in enumerate(kinds)]
         if formats[0].is_float and not case.dtype.is_float and "dtype" not in case.attributes:
             pairs = zip(self.inputs, spec.inputs.values(), strict=True)
@@ -54,7 +54,9 @@ class Forward(Truth):
 
     def _evaluate(self) -> list[Array]:
         try:
-            return as_outputs(self.spec.evaluate([x.copy() for x in self.inputs], self.case.attributes))
+            pairs = zip(self.inputs, self.case.inputs, strict=True)
+            copies = [x.astype(stored.dtype if self.spec.typed else x.dtype) for x, stored in pairs]
+            return as_outputs(self.spec.evaluate(copies, self.case.attributes))
         except SpecFault:
             if self.case.group in ("zero-size", "0-d"):
                 raise OutsideDomain from None
@@ -114,9 +116,23 @@ class Forward(Truth):
                 p, *self.spec.arguments([x.copy() for x in self.inputs]), **self.case.attributes
             )
             others += [as_outputs(each) for each in (answers if isinstance(answers, list) else [answers])]
+        if self.elementwise and p.dtype.bits == 64 and not budgets.is_exact(self.spec, p):
+            yield from self._just_short_of_overflow()
         for other in others:
             values = [self._typed(each, slot.dtype) for each, slot in zip(other, self.slots, strict=False)]
             yield self._shaped(self._expect(p, self.inputs, values + self.values[len(values) :], self.unjudged))
+
+    def _just_short_of_overflow(self) -> Iterator[list[Expected]]:
+        """Where a float64 reference has only just overflowed, a right kernel may not have."""
+        if len(self.values) == 1 and (overflowed := np.isinf(self.values[0])).any():
+            for factor in (1 - 2.0**-44, 1 + 2.0**-44):
+                nudged = [x * factor if x.dtype.kind == "f" else x.copy() for x in self.inputs]
+                near = numbers(as_outputs(self.spec.evaluate(nudged, self.case.attributes))[0], self.spec.reference)
+                is_edge = overflowed & (np.abs(near) > dtypes.FLOAT64.max / 2) & np.isfinite(near)
+                budget = np.where(is_edge, np.abs(near) * 2.0**-32, 0.0)
+                yield self._shaped(
+                    [Expected(np.where(is_edge, near, self.values[0]), budget, 0.0, self.spec.signed_zero)]
+                )
 
     @property
     def askable(self) -> Array:

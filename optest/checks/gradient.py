@@ -23,7 +23,8 @@ from .subject import Subject
 def recipes(subject: Subject) -> Iterable[Recipe]:
     spec = subject.spec
     return subject.plan.gradient(
-        subject.layouts, spec.structure.elementwise or bool(spec.gradient and spec.gradient.formula)
+        subject.layouts,
+        spec.structure.elementwise or spec.kind == "movement" or bool(spec.gradient and spec.gradient.formula),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..dtypes import Array, Format
+from ..dtypes import FLOAT64, Array, Format
 from ..errors import SpecFault
 from ..spec.model import LONGDOUBLE, Entry, Spec
 from .truth import as_outputs
@@ -33,9 +33,12 @@ def ask(spec: Spec, inputs: Sequence[Array], attributes: Entry) -> list[tuple[Ar
     answers = [
         np.asarray(np.ma.getdata(x), np.longdouble) for x in as_outputs(function(*spec.arguments(wide), **attributes))
     ]
-    return [
-        (high := x.astype(np.float64), np.where(np.isfinite(high), x - high, 0).astype(np.float64)) for x in answers
-    ]
+    return [(high := _nearest(x), np.where(np.isfinite(high), x - high, 0).astype(np.float64)) for x in answers]
+
+
+def _nearest(x: Array) -> Array:
+    """A value just past the end of float64 is kept as the end and a rest, so that its budget still reaches back."""
+    return np.where(np.abs(x / 2) < FLOAT64.max, np.clip(x, FLOAT64.min, FLOAT64.max), x).astype(np.float64)
 
 
 def _ask_mpmath(spec: Spec, inputs: Sequence[Array], attributes: Entry) -> tuple[Array, Array]:
@@ -52,6 +55,6 @@ def _ask_mpmath(spec: Spec, inputs: Sequence[Array], attributes: Entry) -> tuple
                     continue  # a pole, or out of its range
                 raise
             if isinstance(answer, mpmath.mpf):
-                high[i] = float(answer)
+                high[i] = float(max(min(answer, FLOAT64.max), FLOAT64.min) if abs(answer / 2) < FLOAT64.max else answer)
                 rest[i] = float(answer - high[i]) if np.isfinite(high[i]) else 0.0
     return high, rest

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from .. import checks
+from ..backend.staging import can_hold
 from ..checks import activity, floating_point
 from ..checks.outcome import Fatal, Outcome, OutsideDomain, Problem
 from ..checks.subject import Subject
@@ -32,6 +33,8 @@ def reason_not_to_run(subject: Subject, key: Key) -> Result | None:
         return key.result("skip", f"the spec of {key.op} has no gradient")
     if not (subject.kernel or (is_rejection and key.op in backend.forward)):
         return key.result("unsupported", f"{key.op} is not registered for {key.dtype}")
+    if not can_hold(backend, subject.dtype):
+        return key.result("unsupported", f"{backend.arrays} has no {key.dtype}")
     if key.check == "gradient" and not subject.backward and not subject.has_autograd:
         return key.result("unsupported", f"no grad of {key.op} is registered for {key.dtype}")
     return None
@@ -69,7 +72,7 @@ def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
         try:
             case = subject.builder.build(recipe)
         except SpecFault:
-            if recipe.group in ("zero-size", "0-d", "incompatible", "bad-axis"):
+            if recipe.group in ("zero-size", "0-d"):
                 continue
             raise
         try:

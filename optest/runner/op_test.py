@@ -61,8 +61,7 @@ class OpTest:
         if spec.is_random:
             return ["shapes", "memory", "distribution"]
         checks = ["values", "shapes", "memory"]
-        can_mismatch = spec.invalid_calls or (not spec.calls and (len(spec.inputs) > 1 or spec.axis_attribute))
-        if has_errors and can_mismatch:
+        if has_errors and spec.has_invalid_shapes:
             checks.append("errors")
         expects_gradient = spec.gradient or (spec.is_differentiable and backend.arrays in ("torch", "jax", "paddle"))
         if formats.FORMATS[dtype].is_float and (expects_gradient or dtype in backend.backward.get(spec.op, ())):

@@ -32,7 +32,8 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
-        data = cls.expand({} if data is None else data)
+        data = cls.expand(data)
+        data = {} if data is None else data
         for key in data if isinstance(data, dict) else ():
             if key not in cls.model_fields:
                 raise Mistake(f"unknown key. {suggestion(key, cls.model_fields)}", key)

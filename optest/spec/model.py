@@ -16,6 +16,7 @@ from .fields import Code, DtypeNames, Section, listed, one_of
 from .functions import Function
 from .sections import (
     ANY_DTYPE,
+    BATCH,
     Attribute,
     Dimension,
     Distribution,
@@ -90,6 +91,7 @@ class Spec(Section):
     calls: Calls = Field((), description="Shapes and attributes to run in place of generated ones.")
     invalid_calls: Calls = Field((), description="Calls for which a validating backend must raise.")
     packed: bool = Field(False, description="The op takes its inputs as one tuple.")
+    typed: bool = Field(False, description="The reference gets inputs in their own dtype, not float64.")
     promotes: bool = Field(False, description="Mixed input dtypes promote as in the array API standard.")
     prepare: Code | None = Field(None, description="prepare(*inputs, **attributes) makes generated inputs valid.")
     without: Annotated[tuple[Annotated[str, one_of("data", HARD_DATA)], ...], BeforeValidator(listed)] = Field(
@@ -139,6 +141,13 @@ class Spec(Section):
     def is_differentiable(self) -> bool:
         """False only where the spec says so. Without a `gradient` key, a backend that has one is checked."""
         return not self.is_random and (self.gradient is not None or "gradient" not in self.model_fields_set)
+
+    @property
+    def has_invalid_shapes(self) -> bool:
+        if self.calls:
+            return bool(self.invalid_calls)
+        dimensions = [name for each in self.inputs.values() for name in each.shape or [BATCH]]
+        return bool(self.invalid_calls or self.axis_attribute) or len(set(dimensions)) < len(dimensions)
 
     @property
     def is_random(self) -> bool:

@@ -20,6 +20,11 @@ MAX_ITEMS = 50_000  # with aliases expanded
 Model = TypeVar("Model", bound=BaseModel)
 Location = Sequence[str | int]
 
+_ADVICE = {
+    b"\t": "Indent with spaces, not tabs.",
+    "\N{NO-BREAK SPACE}".encode(): "Replace the no-break spaces with plain ones.",
+    b"```": "Remove the Markdown fence.",
+}
 _NON_FINITE = re.compile(r"[-+]?(inf|infinity|nan)", re.IGNORECASE)
 
 
@@ -105,8 +110,10 @@ def _syntax_message(path: Path, data: bytes, error: MarkedYAMLError) -> str:
     line = (error.problem_mark or error.context_mark).line
     if isinstance(error, DuplicateKeyError):
         return f"{path}:{line + 1}: {str(error.problem).partition(' with value')[0]}. Keep one of the two."
-    tabbed = b"\t" in b"".join(data.splitlines()[line : line + 1])
-    advice = "Indent with spaces, not tabs." if tabbed else "Check the indentation, brackets and quotes."
+    near = b"".join(data.splitlines()[max(line - 1, 0) : line + 1])
+    advice = next(
+        (text for mark, text in _ADVICE.items() if mark in near), "Check the indentation, brackets and quotes."
+    )
     return f"{path}:{line + 1}: not valid YAML: {' '.join(filter(None, [error.context, error.problem]))}. {advice}"
 
 

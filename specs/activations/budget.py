@@ -1,6 +1,7 @@
 """What activations may lose beyond their tolerance."""
 
 import numpy as np
+from scipy import special
 
 from optest import Array, Precision
 
@@ -17,3 +18,7 @@ def softplus(p: Precision, r: Array, x: Array) -> Array:
 def gelu(p: Precision, r: Array, x: Array) -> Array:
     """1 + erf(x) cancels below zero."""
     return 8 * p.u * np.abs(x)
+
+
+def silu(p: Precision, r: Array, x: Array) -> Array:
+    return np.abs(x) * sigmoid(p, special.expit(x), x)

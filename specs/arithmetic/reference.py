@@ -55,3 +55,8 @@ def power(x1: Array, x2: Array) -> Array:
     if not _is_integer(result):
         return result
     return np.ma.masked_where(np.abs(x1.astype(float)) ** x2 >= np.iinfo(result.dtype).max, result)
+
+
+def clip(x: Array, *, min: int | None, max: int | None) -> Array:
+    x = x if min is None else np.maximum(x, min)
+    return x if max is None else np.minimum(x, max)

@@ -1,5 +1,7 @@
 """Closed-form gradients of layers. optest sums a parameter's gradient over the batch."""
 
+from typing import Any
+
 import numpy as np
 
 from optest import Array
@@ -35,7 +37,33 @@ def rms_norm(dy: Array, x: Array, weight: Array, *, eps: float) -> tuple[Array, 
     return scale * (dh - h * _row_mean(dh * h)), dy * h
 
 
-def attention(dy: Array, q: Array, k: Array, v: Array, *, causal: bool, scale: float | None) -> tuple[Array, ...]:
-    weights = reference.attention_weights(q, k, causal, scale)
+def masked_attention(dy: Array, q: Array, k: Array, v: Array, mask: Array, *, scale: float | None) -> tuple[Array, ...]:
+    weights = reference.attention_weights(q, k, mask, scale)
     scores = _through_softmax(dy @ v.mT, weights, -1) * reference.attention_scale(q, scale)
     return scores @ k, scores.mT @ q, weights.mT @ dy
+
+
+def attention(dy: Array, q: Array, k: Array, v: Array, *, causal: bool, scale: float | None) -> tuple[Array, ...]:
+    return masked_attention(dy, q, k, v, reference.visible_keys(q, k, causal), scale=scale)
+
+
+def grouped_attention(dy: Array, q: Array, k: Array, v: Array, **attributes: Any) -> tuple[Array, ...]:
+    dq, *shared = attention(dy, q, reference.per_query_head(q, k), reference.per_query_head(q, v), **attributes)
+    split = (*k.shape[:-2], q.shape[-3] // k.shape[-3], *k.shape[-2:])
+    return dq, *(np.sum(each.reshape(split), axis=-3) for each in shared)
+
+
+def group_norm(dy: Array, x: Array, weight: Array, bias: Array, *, groups: int, eps: float) -> tuple[Array, ...]:
+    weights = np.broadcast_to(reference.per_channel(weight, x), x.shape)
+    dx, dweight, _ = layer_norm(*(reference.in_groups(each, groups) for each in (dy, x, weights, x)), eps=eps)
+    # optest sums these over the leading axes.
+    return dx.reshape(x.shape), np.moveaxis(dweight.reshape(x.shape), 1, -1), np.moveaxis(dy, 1, -1)
+
+
+def batch_norm(dy: Array, x: Array, weight: Array, bias: Array, *, eps: float) -> tuple[Array, ...]:
+    dx, *others = group_norm(dy.swapaxes(0, 1)[None], x.swapaxes(0, 1)[None], weight, bias, groups=len(weight), eps=eps)
+    return dx[0].swapaxes(0, 1), *others
+
+
+def rotary_embedding(dy: Array, x: Array, cos: Array, sin: Array, *, interleaved: bool) -> Array:
+    return reference.rotary_embedding(dy, cos, -sin, interleaved=interleaved)

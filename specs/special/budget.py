@@ -1,6 +1,9 @@
 """What special functions may lose to terms that cancel."""
 
+from typing import Any
+
 import numpy as np
+from scipy import special
 
 from optest import Array, Precision
 
@@ -11,3 +14,34 @@ def digamma(p: Precision, r: Array, x: Array) -> Array:
     # SciPy and PyTorch reduce x to (-1, 0] and round its product with pi, which a pole then magnifies.
     reduction = np.where(x < 0, np.abs(np.fmod(x, 1)) * (np.pi**2 + cotangent**2), 0.0)
     return p.u * (4 * (1 + np.log(np.abs(x) + 10) + cotangent) + 2 * np.nan_to_num(reduction))
+
+
+def lgamma(p: Precision, r: Array, x: Array) -> Array:
+    """Logs of order 1 cancel at the roots 1 and 2, and below zero so do the terms of the reflection."""
+    reflected = np.abs(special.gammaln(1 - x)) + np.abs(np.log(np.abs(np.sin(np.pi * (x - np.rint(x))))))
+    return 8 * p.u * (2 + np.where(x < 0, reflected, 0.0))
+
+
+def underflow(p: Precision, r: Array, x: Array, **attributes: Any) -> Array:
+    """A power of x may underflow before the factor that multiplies it."""
+    return np.where(np.abs(r) < 8 * p.tiny, 8 * p.tiny, 0.0)
+
+
+def erfc(p: Precision, r: Array, x: Array) -> Array:
+    """The tail is built on exp(-x * x), which magnifies the rounding of the square."""
+    square = np.minimum(x * x, 1600)
+    return np.where(r < 0.5, (4 * p.u * square + p.fast_exp(square)) * r + np.where(r < p.tiny, p.tiny, 0.0), 0.0)
+
+
+def built_on_exp(p: Precision, r: Array, x: Array) -> Array:
+    return p.fast_exp(x) * np.abs(r)
+
+
+def logit(p: Precision, r: Array, x: Array) -> Array:
+    """log(x / (1 - x)) passes the quotient's rounding on, which matters round the root."""
+    return 4 * p.u
+
+
+def sinc(p: Precision, r: Array, x: Array) -> Array:
+    """Rounding pi * x moves the sine by as much as the division then takes away."""
+    return 4 * p.u

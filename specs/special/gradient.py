@@ -1,5 +1,7 @@
 """Closed-form gradients of special functions."""
 
+import math
+
 import numpy as np
 from scipy import special
 
@@ -14,3 +16,49 @@ def digamma(dy: Array, x: Array) -> Array:
 
 def erf(dy: Array, x: Array) -> Array:
     return dy * (2 / np.sqrt(np.pi) * np.exp(-x * x))
+
+
+def lgamma(dy: Array, x: Array) -> Array:
+    # The second term is 0. It carries the error of the logs that cancel at digamma's roots.
+    return dy * (special.psi(x) + (np.log(np.abs(x) + 10) - np.log(np.abs(x) + 10)))
+
+
+def polygamma(dy: Array, x: Array, *, n: int) -> Array:
+    return dy * ((-1) ** n * math.factorial(n + 1) * special.zeta(n + 2, x))
+
+
+def erfc(dy: Array, x: Array) -> Array:
+    return -erf(dy, x)
+
+
+def ndtr(dy: Array, x: Array) -> Array:
+    return dy * np.exp(-0.5 * x * x) / np.sqrt(2 * np.pi)
+
+
+def erfinv(dy: Array, x: Array) -> Array:
+    return dy * (np.sqrt(np.pi) / 2 * np.exp(special.erfinv(x) ** 2))
+
+
+def i0(dy: Array, x: Array) -> Array:
+    return dy * special.i1(x)
+
+
+def i1(dy: Array, x: Array) -> Array:
+    return dy * np.where(x == 0, 0.5, special.i0(x) - special.i1(x) / x)
+
+
+def logit(dy: Array, x: Array) -> Array:
+    return dy / (x * (1 - x))
+
+
+def xlogy(dy: Array, x1: Array, x2: Array) -> tuple[Array, ...]:
+    return dy * np.log(x2), dy * (x1 / x2)
+
+
+def xlog1py(dy: Array, x1: Array, x2: Array) -> tuple[Array, ...]:
+    return dy * np.log1p(x2), dy * (x1 / (1 + x2))
+
+
+def sinc(dy: Array, x: Array) -> Array:
+    angle = np.pi * x
+    return dy * np.where(x == 0, 0.0, (np.cos(angle) - np.sin(angle) / angle) / x)

@@ -1,0 +1,9 @@
+op: logical_or
+kind: elementwise
+reference: numpy.logical_or
+inputs: [x1, x2]
+dtypes: [bool]
+tolerance: exact
+gradient: false
+examples:
+  - {x1: [true, true, false], x2: [true, false, false], gives: [true, true, false]}

@@ -1,0 +1,63 @@
+"""References for losses."""
+
+from typing import Any
+
+import numpy as np
+
+from optest import Array
+
+from ..reductions.reference import logsumexp
+
+
+def _reduced(losses: Array, reduction: str) -> Array:
+    return losses if reduction == "none" else np.sum(losses) if reduction == "sum" else np.mean(losses)
+
+
+def classes_or_ignored(x: Array, target: Array, *, ignore_index: int, **others: Any) -> tuple[Array, ...]:
+    """The first target always counts, since libraries differ on the mean of nothing."""
+    is_ignored = (target % 7 == 5) | (target == ignore_index)
+    is_ignored[:1] = False
+    return x, np.where(is_ignored, ignore_index, target % x.shape[1])
+
+
+def _over_targets(losses: Array, counts: Array, reduction: str) -> Array:
+    return np.where(counts, losses, 0.0) if reduction == "none" else _reduced(losses[counts], reduction)
+
+
+def _picked(x: Array, target: Array) -> Array:
+    return x[np.arange(len(x)), np.maximum(target, 0)]
+
+
+def nll_loss(x: Array, target: Array, *, reduction: str, ignore_index: int) -> Array:
+    return _over_targets(-_picked(x, target), target != ignore_index, reduction)
+
+
+def cross_entropy(x: Array, target: Array, *, reduction: str, label_smoothing: float, ignore_index: int) -> Array:
+    # As logsumexp less a logit, which is how fused kernels have it and has the larger bound.
+    total, picked = logsumexp(x, axis=-1, keepdims=False), _picked(x, target)
+    if label_smoothing:
+        picked = (1 - label_smoothing) * picked + label_smoothing * np.mean(x, axis=-1)
+    return _over_targets(total - picked, target != ignore_index, reduction)
+
+
+def mse_loss(x: Array, target: Array, *, reduction: str) -> Array:
+    return _reduced((x - target) ** 2, reduction)
+
+
+def l1_loss(x: Array, target: Array, *, reduction: str) -> Array:
+    return _reduced(np.abs(x - target), reduction)
+
+
+def huber_loss(x: Array, target: Array, *, reduction: str, delta: float) -> Array:
+    gap = np.abs(x - target)
+    return _reduced(np.where(gap < delta, 0.5 * gap * gap, delta * (gap - 0.5 * delta)), reduction)
+
+
+def binary_cross_entropy_with_logits(x: Array, target: Array, *, reduction: str) -> Array:
+    # Both sides' terms, so that the bound covers a kernel that starts from either.
+    losses = np.log1p(np.exp(-np.abs(x))) + 0.5 * np.abs(x) + (0.5 - target) * x
+    return _reduced(losses, reduction)
+
+
+def kl_div(x: Array, target: Array, *, reduction: str) -> Array:
+    return _reduced(target * np.log(np.where(target > 0, target, 1.0)) - target * x, reduction)
