@@ -1,5 +1,6 @@
 """What optest needs from an array library, and finding the adapter that provides it."""
 
+import contextlib
 import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -31,6 +32,10 @@ class Adapter:
     def check(self) -> None:
         """Raise if the device cannot be used."""
         self.download(self.upload(np.zeros(1, np.float32)))
+
+    def scope(self) -> contextlib.AbstractContextManager[Any]:
+        """Settings that the library needs for the length of a check, and that must not outlast it."""
+        return contextlib.nullcontext()
 
     def describe_device(self) -> str:
         return str(self.device or "cpu")

@@ -18,7 +18,8 @@ def can_hold(backend: Backend, dtype: Format) -> bool:
     """Whether the backend's library has this dtype. Some quietly substitute another."""
     adapter, host = backend.adapter, np.zeros(1, storage(backend, dtype))
     try:
-        return adapter.download(adapter.upload(host)).dtype == host.dtype
+        with adapter.scope():
+            return adapter.download(adapter.upload(host)).dtype == host.dtype
     except Exception:
         return False
 

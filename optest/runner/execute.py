@@ -48,7 +48,8 @@ def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths |
     # Overflow is a tested value, and a caller's -W error must not turn it into a failure.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"), floating_point.judging():
         try:
-            _run_cases(subject, tally, deaths)
+            with subject.backend.adapter.scope():
+                _run_cases(subject, tally, deaths)
         except (UsageError, Fatal):
             raise
         except Exception as error:
