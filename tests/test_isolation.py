@@ -7,6 +7,7 @@ import time
 
 import psutil
 import pytest
+from requirements import needs_gpu
 
 BROKEN = """
 import ctypes, os, signal, sys, time
@@ -277,10 +278,7 @@ def test_a_library_that_turns_on_flush_to_zero_does_not_blind_the_judge(project)
 
 
 def test_an_illegal_address_fails_alone_on_a_gpu(project):
-    import optest
-
-    if reason := optest.Backend("probe", arrays="cupy").unavailable:
-        pytest.skip(reason)
+    needs_gpu()
     project.write(
         "gpu.py",
         """

@@ -9,6 +9,7 @@ import sys
 import time
 
 import pytest
+from requirements import needs_program
 
 from optest.runner import machine
 
@@ -78,9 +79,7 @@ def test_gpus_are_shared_by_their_free_memory(project, monkeypatch):
 @pytest.fixture
 def ssh_config(tmp_path_factory):
     """A real sshd on the loopback address, which lets this user in with a key made for the test."""
-    sshd = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
-    if not sshd:
-        (pytest.fail if os.environ.get("OPTEST_REQUIRE_ALL") else pytest.skip)("sshd is not installed")
+    sshd = needs_program("sshd")
     folder = tmp_path_factory.mktemp("ssh")
     for key in ("host", "user"):
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
