@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .dtypes import Array, from_bfloat16_bits, to_bfloat16_bits
     from .errors import Unsupported, UsageError
     from .judge.precision import Precision
+    from .judge.tracked import either
     from .pytest_plugin.marks import parametrize
     from .results import Result
     from .runner.op_test import OpTest, check
@@ -26,6 +27,7 @@ __all__ = [
     "UsageError",
     "assert_close",
     "check",
+    "either",
     "from_bfloat16_bits",
     "load_spec",
     "parametrize",
@@ -39,6 +41,7 @@ _MODULES = {
     "dtypes": ["Array", "from_bfloat16_bits", "to_bfloat16_bits"],
     "errors": ["Unsupported", "UsageError"],
     "judge.precision": ["Precision"],
+    "judge.tracked": ["either"],
     "pytest_plugin.marks": ["parametrize"],
     "results": ["Result"],
     "runner.op_test": ["OpTest", "check"],

@@ -81,7 +81,9 @@ class Derivative(Truth):
             pairs = self._elementwise(p)
         elif self.formula:
             allowed = default_budget.general(p, self.closed_form, (self.dy, *self.inputs), self.closed_values)
-            pairs = list(zip(self.closed_values, allowed, strict=True))
+            # A float16 backward may round a factor to a subnormal before the cotangent scales it.
+            underflow = 2 * p.narrowing(0.0) * (1 + np.max(np.abs(self.dy), initial=0.0))
+            pairs = [(g, budget + underflow) for g, budget in zip(self.closed_values, allowed, strict=True)]
         else:
             found = zip(self.spec.wrt, self.differences, strict=True)
             pairs = [(g, error + self._allowed_without_formula(p, i, *sizes)) for i, (g, error, *sizes) in found]

@@ -90,8 +90,8 @@ def compare(got: Array, expected: Expected, dtype: Format, flushes: bool = False
         right = right & ~(fixed & (got == 0) & (np.signbit(got) != np.signbit(want)))
     if flushes:
         flushed = ~right & (got == 0) & (want != 0) & (low < dtype.tiny) & (high > -dtype.tiny)
-        # A result just under the smallest normal is flushed before rounding could lift it.
-        flushed |= ~right & (got == 0) & (want != 0) & (np.abs(want) < dtype.tiny)
+        # A result just under the smallest normal is flushed before rounding could lift it, as the reference's may have.
+        flushed |= ~right & (got == 0) & (want != 0) & (np.abs(want) < dtype.tiny + (dtype.bits == 64) * 5e-324)
         if flushed.any():
             expected, right = expected.patched(flushed, Expected(got)), right | flushed
     return Comparison(got, expected, dtype, np.asarray(~right))

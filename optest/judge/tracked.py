@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -150,3 +151,12 @@ def trace_formula(
 
 def error_of(output: Any) -> Array:
     return output.error if isinstance(output, Tracked) else 0.0
+
+
+def either(first: Array, *others: Array) -> Array:
+    """One value that kernels reach in several ways: the first way's result, with the largest of their bounds."""
+    ways = [each for each in (first, *others) if isinstance(each, Tracked)]
+    if not ways:
+        return first
+    bounds = [np.where(np.isfinite(each.value), each.error, 0.0) for each in ways]
+    return Tracked(ways[0].lift(first).value, reduce(np.maximum, bounds), ways[0].trace)

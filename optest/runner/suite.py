@@ -19,7 +19,9 @@ def describe(backend: Backend, catalogue: Sequence[str] | Catalogue) -> BackendI
     info = BackendInfo(backend.name, backend.arrays, declares=backend.declarations, unavailable=backend.unavailable)
     info.missing_ops = [op for op in catalogue if op not in backend.forward]
     if not backend.unavailable:
-        info.library = backend.library or f"{backend.arrays} {backend.adapter.module.__version__}"
+        info.library = (
+            backend.library or f"{backend.arrays} {getattr(backend.adapter.module, '__version__', '')}".strip()
+        )
         info.device = backend.adapter.describe_device()
     return info
 

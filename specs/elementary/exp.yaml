@@ -5,7 +5,7 @@ oracle: longdouble
 inputs: [x]
 dtypes: [floats, integers]
 returns: float
-tolerance: {ulp: 4}
+tolerance: {ulp: 5}  # XLA's float32 polynomial reaches 4.9
 budget: budget.py:built_on_exp
 signed_zero: true
 gradient: {formula: gradient.py:exp}

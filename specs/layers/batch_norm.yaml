@@ -3,7 +3,10 @@ description: As in training, by the batch's own mean and biased variance. x is [
 kind: general
 reference: reference.py:batch_norm
 oracle: longdouble
-inputs: [x, weight, bias]
+inputs:  # a kernel may fold its parameters into one scale and shift, where infinities cancel
+  x: {}
+  weight: {domain: [-1e30, 1e30]}
+  bias: {domain: [-1e30, 1e30]}
 attributes:
   eps: 1e-5
 calls: calls.py:batch_norm

@@ -3,7 +3,10 @@ description: x is [batch, channels, ...], with a weight and a bias per channel.
 kind: general
 reference: reference.py:group_norm
 oracle: longdouble
-inputs: [x, weight, bias]
+inputs:  # a kernel may fold its parameters into one scale and shift, where infinities cancel
+  x: {}
+  weight: {domain: [-1e30, 1e30]}
+  bias: {domain: [-1e30, 1e30]}
 attributes:
   groups: {}
   eps: 1e-5

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from optest import Array
+from optest import Array, either
 
 
 def outer(x1: Array, x2: Array) -> Array:
@@ -26,6 +26,7 @@ def vector_norm(x: Array, *, ord: float, **reduced: Any) -> Array:
 
 
 def linear(x: Array, weight: Array, bias: Array) -> Array:
-    # The bias is one more term of the sum, since a kernel may start its accumulator from it.
+    # A kernel may add the bias to the rounded product, or start its accumulator from it.
     ones = np.ones((*x.shape[:-1], 1))
-    return np.concatenate([x, ones], axis=-1) @ np.concatenate([weight, bias[:, None]], axis=-1).T
+    fused = np.concatenate([x, ones], axis=-1) @ np.concatenate([weight, bias[:, None]], axis=-1).T
+    return either(x @ weight.T + bias, fused)

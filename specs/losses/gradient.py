@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from optest import Array
+from optest import Array, either
 
 from ..reductions.reference import logsumexp
 
@@ -41,8 +41,7 @@ def huber_loss(dy: Array, x: Array, target: Array, *, reduction: str, delta: flo
 
 
 def binary_cross_entropy_with_logits(dy: Array, x: Array, target: Array, *, reduction: str) -> Array:
-    # By way of 1 - target, as a kernel that starts from the other side has it.
-    return _spread(dy, x, reduction) * ((1 - target) - special.expit(-x))
+    return _spread(dy, x, reduction) * either(special.expit(x) - target, (1 - target) - special.expit(-x))
 
 
 def kl_div(dy: Array, x: Array, target: Array, *, reduction: str) -> Array:

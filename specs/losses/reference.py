@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from optest import Array
+from optest import Array, either
 
 from ..reductions.reference import logsumexp
 
@@ -54,9 +54,9 @@ def huber_loss(x: Array, target: Array, *, reduction: str, delta: float) -> Arra
 
 
 def binary_cross_entropy_with_logits(x: Array, target: Array, *, reduction: str) -> Array:
-    # Both sides' terms, so that the bound covers a kernel that starts from either.
-    losses = np.log1p(np.exp(-np.abs(x))) + 0.5 * np.abs(x) + (0.5 - target) * x
-    return _reduced(losses, reduction)
+    tail = np.log1p(np.exp(-np.abs(x)))
+    from_above, from_below = tail + np.maximum(x, 0) - x * target, (1 - target) * x + (tail - np.minimum(x, 0))
+    return _reduced(either(from_above, from_below), reduction)
 
 
 def kl_div(x: Array, target: Array, *, reduction: str) -> Array:

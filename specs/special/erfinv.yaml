@@ -1,6 +1,6 @@
 op: erfinv
 kind: elementwise
-reference: scipy.special.erfinv
+reference: reference.py:erfinv
 oracle: mpmath.erfinv
 inputs:
   x: {range: [-1, 1]}

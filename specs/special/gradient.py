@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from optest import Array
+from optest import Array, either
 
 
 def digamma(dy: Array, x: Array) -> Array:
@@ -19,8 +19,9 @@ def erf(dy: Array, x: Array) -> Array:
 
 
 def lgamma(dy: Array, x: Array) -> Array:
-    # The second term is 0. It carries the error of the logs that cancel at digamma's roots.
-    return dy * (special.psi(x) + (np.log(np.abs(x) + 10) - np.log(np.abs(x) + 10)))
+    # Kernels reach digamma as a log less a recurrence, and those cancel at its roots.
+    value, log = special.psi(x), np.log(np.abs(x) + 10)
+    return dy * either(value, log - (log - value))
 
 
 def polygamma(dy: Array, x: Array, *, n: int) -> Array:
