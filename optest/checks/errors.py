@@ -19,6 +19,7 @@ def recipes(subject: Subject) -> Iterable[Recipe]:
 def _is_invalid(subject: Subject, case: Case) -> bool:
     if case.group in ("dtype", "invalid"):
         return True
+    _ = subject.spec.reference.target  # one that cannot be imported has refused nothing
     try:
         if subject.spec.structure.elementwise:
             np.broadcast_shapes(*(x.shape for x in case.inputs))

@@ -94,6 +94,7 @@ class Worker:
         self.connection, theirs = Pipe()
         lifeline, self._lifeline = os.pipe()
         self._log, self._stack = tempfile.TemporaryFile("a+b"), tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # or writes after a truncation would leave a hole
         self._board = activity.Board()
         self.job: Job | None = None
         self.pid = os.fork()

@@ -5,6 +5,7 @@ oracle: longdouble
 inputs:
   x: {range: [0.01, 20]}
 tolerance: {ulp: 2}
+budget: budget.py:rsqrt
 signed_zero: true
 gradient: {formula: gradient.py:rsqrt}
 examples:

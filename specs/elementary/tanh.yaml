@@ -3,7 +3,8 @@ kind: elementwise
 reference: numpy.tanh
 oracle: longdouble
 inputs: [x]
-tolerance: {ulp: 7}  # XLA's float64 version reaches 6.4
+tolerance: {ulp: 8}  # Eigen's rational form, which most frameworks use, reaches 7.3
+budget: ../special/budget.py:odd_rational
 signed_zero: true
 gradient: {formula: gradient.py:tanh}
 examples:

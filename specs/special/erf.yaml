@@ -5,6 +5,7 @@ oracle: mpmath.erf
 inputs:
   x: {range: [-6, 6]}
 tolerance: {ulp: 16}
+budget: budget.py:odd_rational
 signed_zero: true
 gradient: {formula: gradient.py:erf}
 examples:

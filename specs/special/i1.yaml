@@ -7,7 +7,7 @@ inputs:
 special_values:  # the limit, or inf / inf
   - {x: inf, gives: [inf, nan]}
   - {x: -inf, gives: [-inf, nan]}
-tolerance: {ulp: 16}
+tolerance: {ulp: 24}  # Cephes' float32 series, which most libraries use, reaches 19
 budget: budget.py:built_on_exp
 gradient: {formula: gradient.py:i1}
 examples:

@@ -7,7 +7,7 @@ inputs:
 attributes:
   n: {values: [1, 2, 3]}
 tolerance: {ulp: 16}
-budget: budget.py:underflow
+budget: budget.py:polygamma
 gradient: {formula: gradient.py:polygamma}
 examples:
   - {x: [1, inf], n: 1, gives: [1.644934, 0]}
