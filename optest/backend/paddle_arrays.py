@@ -1,0 +1,53 @@
+"""Paddle tensors."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import paddle
+
+from .. import dtypes
+from ..dtypes import Array
+from ..errors import Unsupported
+from .adapter import Adapter, NotDifferentiable, first_output
+
+
+class Arrays(Adapter):
+    differentiates = True
+    module = paddle
+
+    def __init__(self, device: Any = None) -> None:
+        super().__init__(device or "cpu")
+
+    def owns(self, array: object) -> bool:
+        return isinstance(array, paddle.Tensor)
+
+    def upload(self, host: Array) -> Array:
+        # Paddle does not know ml_dtypes. It reads NumPy's uint16 as bfloat16, so it cannot be given a real uint16.
+        name = dtypes.of(host).name
+        if name in ("uint16", "uint32", "uint64"):
+            raise Unsupported(f"Paddle has no {name}")
+        if "float8" in name:
+            return paddle.to_tensor(host.view(np.int8), place=self.device).view(getattr(paddle, name))
+        return paddle.to_tensor(host.view(np.uint16) if name == "bfloat16" else host, place=self.device)
+
+    def download(self, array: Array) -> Array:
+        return array.numpy().view(dtypes.get(str(array.dtype).removeprefix("paddle.")).numpy)
+
+    def synchronize(self) -> None:
+        if self.device != "cpu":
+            paddle.device.synchronize(self.device)
+
+    def vjp(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], dy: Array) -> list[Array]:
+        leaves = [x.detach() for x in inputs]
+        for i in wrt:
+            leaves[i].stop_gradient = False
+        with paddle.enable_grad():
+            y = first_output(function(*leaves))
+        if y.stop_gradient:
+            raise NotDifferentiable("its output is not connected to its inputs")
+        gradients = paddle.grad([y], [leaves[i] for i in wrt], [dy], allow_unused=True)
+        return [self._zeros_like(inputs[i]) if each is None else each for i, each in zip(wrt, gradients, strict=True)]
+
+    def _zeros_like(self, array: Array) -> Array:
+        return self.upload(np.zeros_like(self.download(array)))
