@@ -11,6 +11,8 @@ from ..cases.layouts import Placement
 from ..dtypes import Array
 
 LIBRARIES = ("numpy", "cupy", "torch", "jax", "paddle")
+# Followed by a module's name, this stands for any namespace of the array API standard.
+NAMESPACE = "array-api:"
 
 
 class NotDifferentiable(Exception):
@@ -79,6 +81,10 @@ def first_output(outputs: Any) -> Any:
 
 
 def adapter_for(library: str, device: Any = None) -> Adapter:
+    if library.startswith(NAMESPACE):
+        from .namespace_arrays import Arrays
+
+        return Arrays(library.removeprefix(NAMESPACE), device)
     return importlib.import_module(f"{__package__}.{library}_arrays").Arrays(device)
 
 

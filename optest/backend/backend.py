@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from .. import dtypes as formats
 from ..errors import UsageError, describe, unknown
 from ..judge.precision import CLASSES, FLUSH
-from .adapter import LIBRARIES, Adapter, adapter_for
+from .adapter import LIBRARIES, NAMESPACE, Adapter, adapter_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 Names = Iterable[Any] | str
@@ -70,8 +70,8 @@ class Backend:
     ) -> None:
         if not isinstance(name, str) or not name:
             raise UsageError(f"a backend's name must be text, not {name!r}")
-        if arrays not in LIBRARIES:
-            raise unknown("array library", arrays, LIBRARIES)
+        if arrays not in LIBRARIES and not str(arrays).startswith(NAMESPACE):
+            raise unknown("array library", arrays, [*LIBRARIES, f"{NAMESPACE}MODULE"])
         if bfloat16 not in ("native", "uint16"):
             raise unknown("bfloat16 form", bfloat16, ("native", "uint16"))
         if float8 not in ("native", "uint8"):
@@ -131,6 +131,8 @@ class Backend:
             self.adapter.check()
         except ModuleNotFoundError as error:
             return f"{error.name} is not installed"
+        except UsageError as error:
+            return str(error)
         except Exception as error:
             return f"{self.arrays} has no usable device: {describe(error).splitlines()[0]}"
         return ""

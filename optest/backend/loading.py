@@ -1,4 +1,4 @@
-"""Finding backends: built in, in a file, or behind an entry point."""
+"""Finding backends: built in, in a file, over an array API namespace, or behind an entry point."""
 
 import importlib
 import os
@@ -10,12 +10,14 @@ from types import ModuleType
 
 from ..errors import UsageError, unknown
 from ..spec.functions import import_file, raised_at
+from .adapter import NAMESPACE
 from .backend import Backend
 
 BackendSource = str | os.PathLike[str] | Backend
 
 DEFAULT = ("cpu", "cuda")
 _BUILTIN_PACKAGE = "optest.ops"
+_NAMESPACES_WITHOUT_PREFIX = ("array_api_strict", "cupy", "numpy")
 
 
 def _builtin_names() -> list[str]:
@@ -28,7 +30,7 @@ def _entry_points() -> dict[str, EntryPoint]:
 
 
 def names() -> list[str]:
-    return [*_builtin_names(), *_entry_points()]
+    return [*_builtin_names(), *_NAMESPACES_WITHOUT_PREFIX, f"{NAMESPACE}MODULE", *_entry_points()]
 
 
 def _defined_in(found: object, source: str) -> list[Backend]:
@@ -39,7 +41,16 @@ def _defined_in(found: object, source: str) -> list[Backend]:
     return backends
 
 
+def _over_namespace(module: str) -> Backend:
+    if not all(part.isidentifier() for part in module.split(".")):
+        raise UsageError(f"{NAMESPACE} must be followed by a module's name, as in {NAMESPACE}jax.numpy")
+    name = module if module in _NAMESPACES_WITHOUT_PREFIX else NAMESPACE + module
+    return importlib.import_module(f"{_BUILTIN_PACKAGE}._array_api").backend_of(name, module)
+
+
 def _import(source: str) -> list[Backend]:
+    if source.startswith(NAMESPACE) or source in _NAMESPACES_WITHOUT_PREFIX:
+        return [_over_namespace(source.removeprefix(NAMESPACE))]
     file, is_file, wanted = source.rpartition(".py")
     if is_file and wanted[:1] in ("", ":"):
         if not Path(f"{file}.py").is_file():

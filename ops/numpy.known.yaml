@@ -1,0 +1,63 @@
+# Each reason starts with "Defect" or "Convention". docs/findings.md has minimal inputs for the defects.
+format: 1
+failures:
+  - op: cross
+    checks: [values]
+    dtypes: [float16]
+    where: {abs(got): [[inf, inf], nan]}
+    cases: [negative, large, broad, offset, mixed, spikes]
+    version: "2.4"
+    reason: "Defect: each product overflows float16 before the two are subtracted."
+  - &widens
+    op: [exp, log]
+    checks: [values, shapes, memory]
+    dtypes: [int32, int64, uint32, uint64]
+    kind: dtype
+    message: has dtype float64
+    version: "2.4"
+    reason: "Convention: an integer becomes the smallest float that is wider than it, up to float64."
+  - {<<: *widens, dtypes: [int8, uint8], message: has dtype float16}
+  - &narrow
+    op: [exp, log]
+    checks: [values, shapes, memory]
+    dtypes: [int8, uint8]
+    max_ulp: 4100  # of float32: half an ULP of float16
+    version: "2.4"
+    reason: "Convention: 8-bit integers give float16, with its precision and range."
+  - {<<: *narrow, op: exp, max_ulp: null, where: {x: [12, 88], got: inf}}
+  - {<<: *narrow, op: exp, max_ulp: null, dtypes: [int8], where: {x: [-104, -10], got: [0, 4.6e-5]}}
+  - &i0
+    op: i0
+    checks: [values, shapes, memory]
+    dtypes: [float16]
+    where: {abs(x): [11.09, 13.3], got: inf}
+    version: "2.4"
+    reason: "Defect: overflows when exp(x) does, though the result is several times smaller."
+  - {<<: *i0, checks: [values], dtypes: [float32], where: {abs(x): [88.7, 92], got: inf}}
+  - {<<: *i0, checks: [values], dtypes: [float64], where: {abs(x): [709.7, 714], got: inf}}
+  - <<: *i0
+    where: {abs(x): [0, 11.09]}
+    max_ulp: 8
+    reason: "Convention: the series is summed in float16, which costs a few ULPs."
+  - op: pow
+    checks: [values]
+    dtypes: [float32, float64]
+    cases: [scalar]
+    where: {x1: [[-inf, -inf], [0, 0]], x2: 0.5}
+    version: "2.4"
+    reason: "Defect: a scalar exponent of 0.5 takes sqrt, which differs from pow at -0 and -inf."
+  - &sinc
+    op: sinc
+    checks: [values]
+    dtypes: [float32]
+    where: {abs(x): [1.08e38, inf], got: nan}
+    version: "2.4"
+    reason: "Defect: NaN where pi * x overflows."
+  - {<<: *sinc, dtypes: [float64], where: {abs(x): [5.72e307, inf], got: nan}}
+  - {<<: *sinc, dtypes: [float16], where: {abs(x): [20850, inf], got: nan}}
+  - <<: *sinc
+    checks: [values, shapes, memory]
+    dtypes: [float16]
+    where: {abs(x): [0.03, 20860]}
+    max_ulp: 14000
+    reason: "Defect: pi * x is rounded to float16, so results near a root have no right digit."
