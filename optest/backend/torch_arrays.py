@@ -8,6 +8,7 @@ import torch
 from .. import dtypes
 from ..cases.layouts import Placement
 from ..dtypes import Array
+from ..errors import Unsupported
 from .adapter import Adapter, NotDifferentiable, first_output
 
 
@@ -52,4 +53,9 @@ class Arrays(Adapter):
                 raise NotDifferentiable(str(error)) from error
         if not y.requires_grad:
             raise NotDifferentiable("its output is not connected to its inputs")
-        return list(torch.autograd.grad(y, [leaves[i] for i in wrt], dy, allow_unused=True, materialize_grads=True))
+        try:
+            return list(torch.autograd.grad(y, [leaves[i] for i in wrt], dy, allow_unused=True, materialize_grads=True))
+        except NotImplementedError as error:
+            if "not implemented for '" not in str(error):  # PyTorch's words for a kernel that lacks a dtype
+                raise
+            raise Unsupported(str(error)) from error
