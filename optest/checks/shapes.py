@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+from ..backend.staging import can_hold
 from ..cases.case import Recipe
+from ..dtypes import FORMATS
 from .subject import Subject
 from .values import examine
 
@@ -12,4 +14,4 @@ __all__ = ["examine", "recipes"]
 def recipes(subject: Subject) -> Iterable[Recipe]:
     registered = subject.backend.forward[subject.spec.op]
     mixed = [name for name in subject.spec.dtypes if name in registered] if subject.backend.promotes else []
-    return subject.plan.shapes(mixed)
+    return subject.plan.shapes([name for name in mixed if can_hold(subject.backend, FORMATS[name])])

@@ -94,7 +94,7 @@ class Known(Section):
                 )
             else:
                 return np.False_
-            hits = _inside(np.abs(values) if name != key else values, region)
+            hits = _inside(np.abs(values.astype(float)) if name != key else values, region)
             inside = inside & (hits if name in arrays else hits.any())
         return inside
 

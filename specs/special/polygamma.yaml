@@ -6,7 +6,7 @@ inputs:
   x: {range: [0.05, 20], domain: [1e-30, inf]}  # libraries differ at the poles
 attributes:
   n: {values: [1, 2, 3]}
-tolerance: {ulp: 16}
+tolerance: {ulp: 32}  # the usual Euler-Maclaurin sum for zeta reaches 27
 budget: budget.py:polygamma
 gradient: {formula: gradient.py:polygamma}
 examples:
