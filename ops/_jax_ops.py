@@ -25,8 +25,11 @@ _LINALG = "cross diagonal outer trace vector_norm"
 _NN = "elu leaky_relu log_sigmoid log_softmax logsumexp mish relu relu6 selu sigmoid silu softmax softplus"
 _SPECIAL = "digamma erf erfc erfinv i0 i1 logit ndtr xlog1py xlogy"
 _MISSING = r"x\.dtype=\S+ is not supported"
-# XLA multiplies by the reciprocal of a broadcast divisor, and builds the others on exp of a rounded argument.
-_PRECISION = dict.fromkeys(("divide", "cosh", "sinh", "exp2"), "fast_math")
+_PRECISION = {
+    "divide": "fast_math",  # multiplies by the reciprocal of a broadcast divisor
+    **dict.fromkeys(("cosh", "sinh", "exp2"), "fast_math"),  # exp of a rounded argument
+    **dict.fromkeys(("cumulative_sum", "cumulative_prod"), "half_accumulate"),
+}
 
 
 def _per_axis(value: Any, count: int) -> tuple[int, ...]:

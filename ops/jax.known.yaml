@@ -47,8 +47,7 @@ failures:
 
   # 16-bit floats.
   - &steps
-    op: [acos, acosh, asin, asinh, atanh, hypot, i0, i1, log10, log2, log_sigmoid, sigmoid, silu, softplus,
-         xlog1py, xlogy]
+    op: [acos, acosh, asin, asinh, atanh, hypot, i0, i1, log10, log2, log_sigmoid, sigmoid, silu, softplus]
     checks: *forward
     dtypes: &halves [float16, bfloat16]
     max_ulp: 3
@@ -69,12 +68,6 @@ failures:
     reason: "Defect: terms are rounded to 16 bits before they cancel, so small results have no right digit."
   - {<<: *near_zero, op: logit, where: {abs(wanted): [0, 0.125], abs(got): [0, 0.13]}}
   - {<<: *near_zero, op: gelu_tanh, where: {x: [-4.7, -1], got: [-0.17, 0]}}
-  - op: [xlog1py, xlogy]
-    checks: [values]
-    dtypes: [bfloat16]
-    where: {abs(wanted): [0, 1.2e-38], got: 0}
-    version: *version
-    reason: "Convention: a rounded logarithm takes the product just under the smallest normal, and it is flushed."
   - &exp2
     op: exp2
     checks: *forward
@@ -131,12 +124,19 @@ failures:
   - {<<: *log1p, op: atanh, where: {abs(x): [0.34, 0.4143]}}
   - {<<: *log1p, op: erfinv, where: {abs(x): [0.6, 0.6437]}}
   - {<<: *log1p, op: xlog1py, where: {x2: [-0.4143, -0.34]}, max_ulp: 270}
-  - op: floor_divide
+  - &zero_quotient
+    op: floor_divide
     checks: *forward
     dtypes: floats
     where: {x1: [-inf, 0], got: 0, wanted: 0}
     version: *version
     reason: "Convention: a zero quotient takes the sign of x2, where the array API standard has that of x1 / x2."
+  - {<<: *zero_quotient, dtypes: [float32, bfloat16], where: {x1: [-1.1754943e-38, 0], got: 0}}
+  - {<<: *zero_quotient, dtypes: [float64], where: {x1: [-2.225073858507201e-308, 0], got: 0}}
+  - <<: *zero_quotient
+    dtypes: [bfloat16]
+    where: {abs(x2): [8.5e37, 3.41e38], got: [-1, 0]}
+    reason: "Defect: multiplies by the reciprocal of a broadcast divisor, which is flushed if the divisor is huge."
   - <<: *remainder
     checks: *forward
     dtypes: floats
@@ -189,12 +189,15 @@ failures:
     where: {x: nan}
     version: *version
     reason: "Defect: a signalling NaN is replaced by a bound that is a Python integer."
-  - op: [max, min]
-    checks: *forward
+  - &skips_nan
+    op: min
+    checks: [values]
     dtypes: floats
+    cases: ["*[0-9][0-9][0-9]*"]  # a dimension of three digits or more
     where: {wanted: nan}
     version: *version
-    reason: "Defect: a reduction over 4096 elements or more skips NaN."
+    reason: "Defect: a reduction of an array with 4096 elements or more skips NaN."
+  - {<<: *skips_nan, op: max, dtypes: [float32, float64]}
   - op: [searchsorted, topk]
     checks: *forward
     kind: dtype
@@ -215,6 +218,25 @@ failures:
   - {<<: *argsort, dtypes: [float64], where: {abs(x): *subnormal64}}
   - {<<: *argsort, op: nonzero, kind: shape}
   - {<<: *argsort, op: nonzero, kind: shape, dtypes: [float64], where: {abs(x): *subnormal64}}
+  - op: [attention, grouped_attention, masked_attention]
+    checks: [values, shapes, memory, gradient]
+    dtypes: [float64]
+    where: {abs(got): [0, 1.7976931348623157e308]}
+    version: *version
+    reason: "Defect: the softmax is computed in float32, whatever the dtype."
+
+  # Gradients.
+  - &i0
+    op: i0
+    checks: [gradient]
+    dtypes: floats
+    where: {abs(x): [0, 1.1754943e-38]}
+    version: *version
+    reason: "Defect: the gradient at 0 is that of exp(abs(x)) from the right, 1, where it should be 0."
+  - <<: *i0
+    dtypes: [float64]
+    where: {abs(x): [707, 714], got: [[-inf, -inf], [inf, inf], nan]}
+    reason: "Defect: dy * exp(abs(x)) overflows, though the gradient is far smaller."
 
   # Samplers.
   - &grid
