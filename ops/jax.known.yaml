@@ -19,7 +19,7 @@ failures:
     reason: "Defect: a subnormal is read neither as itself nor as zero, but gives a wrong number or NaN."
   - {<<: *libm, dtypes: [float64], where: {abs(x1): &subnormal64 [5e-324, 2.225073858507201e-308]}}
   - {<<: *libm, op: log, dtypes: [float32], where: {x: *subnormal32}}
-  - {<<: *libm, op: xlogy, dtypes: [float32], where: {x2: *subnormal32}}
+  - {<<: *libm, op: xlogy, backend: jax, dtypes: [float32], where: {x2: *subnormal32}}
   - &nextafter
     op: nextafter
     checks: [values]
@@ -224,6 +224,28 @@ failures:
     where: {abs(got): [0, 1.7976931348623157e308]}
     version: *version
     reason: "Defect: the softmax is computed in float32, whatever the dtype."
+  - &squares
+    op: [std, vector_norm]
+    checks: *forward
+    dtypes: [float16]
+    where: {wanted: [255.8, 65504], got: inf}
+    version: *version
+    reason: "Defect: the square of the result is held in float16, and overflows before its root is taken."
+  - <<: *squares
+    op: cross
+    where: {abs(x1): [255, inf], got: [[-inf, -inf], [inf, inf], nan]}
+    reason: "Convention: each product is held in float16, and may overflow though their difference does not."
+  - &cumulative_prod
+    op: cumulative_prod
+    checks: *forward
+    dtypes: [int8, int16, int32, uint8, uint16, uint32]
+    kind: dtype
+    message: int64
+    version: *version
+    reason: "Defect: narrow integers are not widened, as they are in cumulative_sum and the array API standard."
+  - &wraps {<<: *cumulative_prod, kind: value, message: "", dtypes: [int8, uint8], where: {abs(wanted): [128, inf]}}
+  - {<<: *wraps, dtypes: [int16, uint16], where: {abs(wanted): [32768, inf]}}
+  - {<<: *wraps, dtypes: [int32, uint32], where: {abs(wanted): [2147483648, inf]}}
 
   # Gradients.
   - &i0
@@ -233,21 +255,30 @@ failures:
     where: {abs(x): [0, 1.1754943e-38]}
     version: *version
     reason: "Defect: the gradient at 0 is that of exp(abs(x)) from the right, 1, where it should be 0."
-  - <<: *i0
+  - &i0_overflow
+    <<: *i0
     dtypes: [float64]
-    where: {abs(x): [707, 714], got: [[-inf, -inf], [inf, inf], nan]}
+    where: {abs(x): [707, 714], got: &nonfinite [[-inf, -inf], [inf, inf], nan]}
     reason: "Defect: dy * exp(abs(x)) overflows, though the gradient is far smaller."
+  - {<<: *i0_overflow, dtypes: [float32, bfloat16], where: {abs(x): [86, 92], got: *nonfinite}}
+  - op: digamma
+    checks: [gradient]
+    dtypes: floats
+    where: {x: [-inf, -4]}
+    version: *version
+    reason: "Defect: trigamma has no reflection formula, so it is wrong far below zero."
 
   # Samplers.
   - &grid
-    op: [bernoulli, categorical, exponential, uniform]
+    op: [bernoulli, exponential, uniform]
     checks: [distribution]
     dtypes: *halves
     kind: distribution
     message: wanted about  # a count in a tail, and not the CDF as a whole
     version: *version
     reason: "Convention: uniform draws lie on an even grid of 7 or 10 bits, which is too coarse in the tails."
-  - {<<: *grid, op: [bernoulli, exponential, uniform], dtypes: [bfloat16], message: P(draw}
+  - {<<: *grid, dtypes: [bfloat16], message: P(draw}
+  - {<<: *grid, op: categorical, dtypes: [bfloat16]}
   - <<: *grid
     op: uniform
     kind: checker
