@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from optest import Array
+from optest import Array, either
 
 
 def exp(dy: Array, x: Array) -> Array:
     return dy * np.exp(x)
 
 
-expm1 = exp
+def expm1(dy: Array, x: Array) -> Array:
+    return either(exp(dy, x), dy * np.expm1(x) + dy)
 
 
 def log(dy: Array, x: Array) -> Array:
