@@ -37,8 +37,12 @@ _MISSING = "|".join(
         r"k in the topk must >= 1",
     ]
 )
-# Eigen's vector code refines an approximate reciprocal root, and flushes subnormal inputs.
-_PRECISION = {"sqrt": "fast_math", "rsqrt": "fast_math"}
+_PRECISION = {
+    # Eigen's vector code refines an approximate reciprocal root, and flushes subnormal inputs.
+    **dict.fromkeys(("sqrt", "rsqrt"), "fast_math"),
+    # trace sums in 16 bits, and so do the backward passes of the others.
+    **dict.fromkeys(("trace", "avg_pool2d", "max_pool2d", "embedding", "repeat"), "half_accumulate"),
+}
 
 
 def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -76,8 +80,7 @@ def _cumulative_prod(x: Any, axis: int) -> Any:
 
 
 def _log_softmax(x: Any, axis: int = -1) -> Any:
-    if x.dtype == paddle.float64:
-        _refuse_long_rows(x, axis, power=1, most_steps=3e8)
+    _refuse_long_rows(x, axis, power=1, most_steps=3e8)
     return F.log_softmax(x, axis)
 
 

@@ -23,6 +23,7 @@ failures:
     checks: [errors]
     kind: accepted
     cases: ["incompatible/4x5x3,2x7x3,2x7x3/*"]
+    dtypes: [float16, float32, float64]
     version: "1.32"
     reason: "Convention: the operator takes grouped heads too."
   - op: [attention, masked_attention]
@@ -59,7 +60,7 @@ failures:
     reason: "Defect: seeds 0 and 1 give the same sample."
   - op: clip
     checks: [values]
-    dtypes: [float32, float64]
+    dtypes: [float16, float32, float64]
     where: {abs(x): inf}
     version: "1.32"
     reason: "Convention: a missing bound is the largest finite number, as ONNX specifies."
@@ -80,6 +81,7 @@ failures:
     checks: [errors]
     kind: accepted
     cases: [incompatible]
+    dtypes: [float16, float32, float64]
     version: "1.32"
     reason: "Defect: with symbolic shapes, fewer targets than rows are accepted."
   - op: [cumulative_prod, cumulative_sum, prod, sum]
@@ -89,7 +91,7 @@ failures:
     message: has dtype int32
     version: "1.32"
     reason: "Convention: integers accumulate in their own dtype, where the array API standard has 64 bits."
-  - op: [cumulative_prod, cumulative_sum, prod, sum]
+  - op: [cumulative_prod, prod]
     checks: [values, shapes, memory]
     dtypes: [int32]
     where: {wanted: [[-inf, -2147483649], [2147483648, inf]]}
@@ -106,6 +108,12 @@ failures:
     checks: [values, shapes, memory]
     dtypes: [uint32]
     where: {wanted: [4294967296, inf]}
+    version: "1.32"
+    reason: "Convention: integers accumulate in their own dtype, where the array API standard has 64 bits."
+  - op: [cumulative_sum, sum]
+    checks: [values]
+    dtypes: [int32]
+    where: {wanted: [[-inf, -2147483649], [2147483648, inf]]}
     version: "1.32"
     reason: "Convention: integers accumulate in their own dtype, where the array API standard has 64 bits."
   - op: dropout
@@ -125,6 +133,7 @@ failures:
   - op: [elu, selu]
     checks: [values, shapes, memory]
     where: {x: [-0.25, 0]}
+    dtypes: [float32]
     version: "1.32"
     reason: "Defect: exp(x) - 1 in place of expm1 loses the digits of a small result."
   - op: gelu_tanh

@@ -171,8 +171,8 @@ def _categorical(probabilities: Array, seed: int) -> Array:
 
 
 def _as_float(seed: int) -> float:
-    """These operators take the seed as a float32, which holds 24 bits."""
-    return float(seed % 2**24)
+    """These operators take the seed as a float32, which holds 24 bits. A prime modulus lets the high bits count."""
+    return float(seed % 16777213)
 
 
 # RandomNormal and RandomUniform take their parameters as attributes, and the specs give them per element.

@@ -10,26 +10,26 @@ failures:
   - op: astype
     checks: [values]
     where: {abs(x): [1e-27, 7e-24], abs(got): [5e-8, 1.3e-4]}
-    dtypes: [float32, float64]
+    dtypes: [bfloat16, float32, float64]
     version: "3.3.1"
     reason: "Defect: the cast to float16 turns numbers near 1e-24 into numbers near 1e-4."
   - op: astype
     checks: [values]
-    dtypes: floats
+    dtypes: [float8_e5m2, float16, bfloat16, float32, float64]
     where: {x: nan, abs(got): 448}
     version: "3.3.1"
     reason: "Defect: the cast to float8_e4m3fn turns NaN into 448."
-  - op: [attention, grouped_attention]
+  - op: [attention, grouped_attention, masked_attention]
     checks: [values, gradient]
+    where: {abs(got): [0, 1e-8], abs(wanted): [0, 1e-8]}
+    version: "3.3.1"
+    reason: "Defect: softmax clamps at 64 below the maximum, so a masked key keeps a weight of 1.6e-28."
+  - op: attention
+    checks: [values]
     cases: [negative, offset]
     where: {causal: 1}
     version: "3.3.1"
     reason: "Defect: the causal mask adds -1e4 in place of -inf, so a large score sees later keys."
-  - op: [attention, grouped_attention, masked_attention]
-    checks: [values, shapes, memory, gradient]
-    where: {abs(got): [0, 1e-8], abs(wanted): [0, 1e-8]}
-    version: "3.3.1"
-    reason: "Defect: softmax clamps at 64 below the maximum, so a masked key keeps a weight of 1.6e-28."
   - op: avg_pool2d
     checks: [gradient]
     dtypes: [float64]
@@ -52,12 +52,7 @@ failures:
     checks: [shapes, memory]
     kind: shape
     message: "1,)"
-    version: "3.3.1"
-    reason: "Defect: a last axis of length 1 is dropped from the sample."
-  - op: beta
-    checks: [shapes, memory]
-    kind: shape
-    message: ", 1)"
+    dtypes: [float32, float64]
     version: "3.3.1"
     reason: "Defect: a last axis of length 1 is dropped from the sample."
   - op: beta
@@ -67,6 +62,13 @@ failures:
     message: "P(draw <= "
     version: "3.3.1"
     reason: "Defect: for small parameters both gamma draws underflow, and the draw is 0.5."
+  - op: beta
+    checks: [memory]
+    dtypes: [float32, float64]
+    kind: shape
+    message: ", 1)"
+    version: "3.3.1"
+    reason: "Defect: a last axis of length 1 is dropped from the sample."
   - op: binary_cross_entropy_with_logits
     checks: [gradient]
     cases: [ties]
@@ -78,6 +80,7 @@ failures:
     kind: raised
     cases: [promotion]
     message: The type of data we are trying to retrieve
+    dtypes: [int16, int32, int64]
     version: "3.3.1"
     reason: "Convention: integer dtypes are not promoted to one another."
   - op: clip
@@ -101,25 +104,28 @@ failures:
   - op: cross_entropy
     checks: [values, shapes, memory, gradient]
     where: {target: -100}
+    dtypes: [float32, float64]
     version: "3.3.1"
     reason: "Defect: with a negative ignore_index, as by default, the mean counts the ignored targets."
   - op: cross_entropy
-    checks: [values, shapes, memory, gradient]
+    checks: [values, shapes, gradient]
     kind: raised
     message: Illegal index value
     where: {target: -100, label_smoothing: [0.001, 1]}
     version: "3.3.1"
     reason: "Defect: label smoothing raises on an ignored target."
   - op: cross_entropy
-    checks: [values, shapes, memory, gradient]
+    checks: [shapes]
     kind: shape
     message: ", 1), wanted"
     where: {label_smoothing: [0.001, 1]}
+    dtypes: [float32, float64]
     version: "3.3.1"
     reason: "Defect: with label smoothing, the unreduced loss keeps an axis of length 1."
   - op: cross_entropy
-    checks: [values, shapes, memory, gradient]
+    checks: [values, gradient]
     where: {abs(x): [32, inf]}
+    dtypes: [float32, float64]
     version: "3.3.1"
     reason: "Defect: softmax clamps at 64 below the maximum, so no loss exceeds about 64."
   - op: cross_entropy
@@ -136,16 +142,24 @@ failures:
     message: has dtype int32
     version: "3.3.1"
     reason: "Convention: integers accumulate in their own dtype, where the array API standard has 64 bits."
-  - op: [cumulative_prod, prod, trace]
+  - op: [cumulative_prod, prod]
     checks: [values, shapes, memory]
     dtypes: [int32]
-    where: {abs(wanted): [2147483648, inf]}
+    where: {wanted: [[-inf, -2147483649], [2147483648, inf]]}
     version: "3.3.1"
     reason: "Convention: integers accumulate in their own dtype, where the array API standard has 64 bits."
+  - op: cumulative_sum
+    checks: [values, shapes, memory]
+    dtypes: [uint8]
+    kind: dtype
+    message: has dtype int64
+    version: "3.3.1"
+    reason: "Convention: unsigned integers accumulate in int64, where the array API standard has uint64."
   - op: diff
     checks: [errors]
     kind: accepted
     cases: [bad-axis]
+    dtypes: [bfloat16, float32, float64, int16, int32, int64]
     version: "3.3.1"
     reason: "Defect: an axis below -ndim wraps round twice."
   - op: digamma
@@ -188,7 +202,7 @@ failures:
     reason: "Convention: attributes and constants are rounded to float32, whatever the dtype."
   - op: [equal, not_equal]
     checks: [values]
-    dtypes: [float32]
+    dtypes: [bfloat16, float32]
     where: {abs(x1): [0, 1e-7], abs(x2): [0, 1e-7]}
     version: "3.3.1"
     reason: "Defect: floats closer than 1e-15 compare equal."
@@ -206,11 +220,18 @@ failures:
     reason: "Defect: outside [-1, 1] the result is infinite, not NaN."
   - op: erfinv
     checks: [values, shapes, memory]
-    where: {x: [[-0.04, 0.04], [0.99, 1]]}
+    where: {x: [[-0.04, 0.04], [0.97, 1]]}
+    dtypes: [float32]
+    version: "3.3.1"
+    reason: "Defect: ndtri((x + 1) / 2) rounds x + 1, which loses digits near 0 and near 1."
+  - op: erfinv
+    checks: [values]
+    dtypes: [float64]
+    where: {x: [[-0.04, 0.04], [0.97, 1]]}
     version: "3.3.1"
     reason: "Defect: ndtri((x + 1) / 2) rounds x + 1, which loses digits near 0 and near 1."
   - op: exp
-    checks: [values, shapes, memory]
+    checks: [values]
     where: {x: [-inf, -88.7], got: [2.9e-39, 3e-39]}
     dtypes: [float32]
     version: "3.3.1"
@@ -227,6 +248,12 @@ failures:
     where: {x: [-inf, -88.7], got: [2.9e-39, 3e-39]}
     version: "3.3.1"
     reason: "Defect: the vector code clamps its input, so no result is below 2.9e-39."
+  - op: exp
+    checks: [values]
+    dtypes: [float16]
+    where: {x: [-62, -53]}
+    version: "3.3.1"
+    reason: "Defect: the cast to float16 turns numbers near 1e-24 into numbers near 1e-4."
   - op: [floor_divide, remainder]
     checks: [values]
     dtypes: [int32, int64]
@@ -249,16 +276,21 @@ failures:
     reason: "Defect: overflows above half the largest float."
   - op: group_norm
     checks: [values, gradient]
-    cases: [negative, offset, ties]
+    cases: [negative, offset]
     version: "3.3.1"
     reason: "Defect: the variance is E[x**2] - E[x]**2, which cancels when the mean is large beside the spread."
   - op: group_norm
     checks: [gradient]
-    dtypes: [float64]
-    cases: [small]
-    max_ulp: 1e10
+    dtypes: [float32, float64]
+    where: {abs(weight): [0, 0.05]}
     version: "3.3.1"
-    reason: "Convention: attributes and constants are rounded to float32, whatever the dtype."
+    reason: "Defect: the backward pass recovers x from (y - bias) / weight, which fails for a small weight."
+  - op: grouped_attention
+    checks: [values, gradient]
+    cases: [negative, offset]
+    where: {causal: 1}
+    version: "3.3.1"
+    reason: "Defect: the causal mask adds -1e4 in place of -inf, so a large score sees later keys."
   - op: hardsigmoid
     checks: [values, shapes, memory, gradient]
     dtypes: [float64]
@@ -287,6 +319,7 @@ failures:
     checks: [shapes]
     cases: [promotion]
     max_ulp: 1e9
+    dtypes: [float64]
     version: "3.3.1"
     reason: "Defect: each operand is squared in its own dtype, before promotion."
   - op: [i0, i1]
@@ -312,7 +345,7 @@ failures:
     version: "3.3.1"
     reason: "Defect: NaN at -inf."
   - op: log_softmax
-    checks: [values, shapes, memory, gradient]
+    checks: [values, shapes]
     where: {wanted: [-inf, -64], got: [-80, -64]}
     version: "3.3.1"
     reason: "Defect: inputs are clamped at 64 below the maximum."
@@ -378,6 +411,7 @@ failures:
   - op: max_pool2d
     checks: [values]
     where: {wanted: [-inf, -3.4e38], got: [-3.41e38, -3.4e38]}
+    dtypes: [float32, float64]
     version: "3.3.1"
     reason: "Defect: a window of -inf gives the lowest float32."
   - op: mish
@@ -418,7 +452,7 @@ failures:
   - op: pow
     checks: [values]
     dtypes: [float64]
-    where: {abs(wanted): [1.797693134e308, inf], abs(got): inf}
+    where: {abs(wanted): [1.79769e308, inf], abs(got): inf}
     version: "3.3.1"
     reason: "Defect: the vector code overflows a little early."
   - op: [pow, trunc]
@@ -458,7 +492,7 @@ failures:
   - op: selu
     checks: [gradient]
     dtypes: [float64]
-    where: {x: [-inf, -1], abs(wanted): [0, 1e-6]}
+    where: {x: [-inf, -1]}
     version: "3.3.1"
     reason: "Defect: the gradient is y + alpha * scale, which cancels for a negative x."
   - op: silu
@@ -486,8 +520,15 @@ failures:
   - op: softmax
     checks: [gradient]
     where: {abs(wanted): [0, 1e-12], abs(got): [0, 1e-12], abs(x): [32, inf]}
+    dtypes: [float32, float64]
     version: "3.3.1"
     reason: "Defect: inputs are clamped at 64 below the maximum, so even -inf keeps a weight of 1.6e-28."
+  - op: softmax
+    checks: [values]
+    dtypes: [float32]
+    where: {wanted: nan}
+    version: "3.3.1"
+    reason: "Defect: the clamp swallows NaN, so a row with NaN or inf gives numbers."
   - op: softplus
     checks: [values, shapes, memory]
     where: {x: [-inf, -1]}
@@ -506,12 +547,49 @@ failures:
     where: {x: inf, got: nan}
     version: "3.3.1"
     reason: "Defect: the vector code gives NaN at inf."
+  - op: sqrt
+    checks: [values]
+    dtypes: [float32]
+    where: {x: [-1.18e-38, 0]}
+    version: "3.3.1"
+    reason: "Defect: the vector code gives inf for a negative subnormal, and 0 for -0."
   - op: squeeze
     checks: [errors]
     kind: accepted
     cases: [invalid]
     version: "3.3.1"
     reason: "Convention: an axis whose length is not 1 is left as it is."
+  - op: sum
+    checks: [values, shapes, memory]
+    dtypes: [int8, int16, uint8]
+    kind: dtype
+    message: "has dtype "
+    version: "3.3.1"
+    reason: "Convention: integers narrower than 32 bits are summed in their own dtype."
+  - op: sum
+    checks: [values, shapes, memory]
+    dtypes: [int8]
+    where: {abs(wanted): [128, inf]}
+    version: "3.3.1"
+    reason: "Convention: integers narrower than 32 bits are summed in their own dtype."
+  - op: sum
+    checks: [values, shapes, memory]
+    dtypes: [uint8]
+    where: {wanted: [256, inf]}
+    version: "3.3.1"
+    reason: "Convention: integers narrower than 32 bits are summed in their own dtype."
+  - op: sum
+    checks: [values, shapes]
+    dtypes: [int16]
+    where: {abs(wanted): [32768, inf]}
+    version: "3.3.1"
+    reason: "Convention: integers narrower than 32 bits are summed in their own dtype."
+  - op: trace
+    checks: [values]
+    dtypes: [int32]
+    where: {wanted: [[-inf, -2147483649], [2147483648, inf]]}
+    version: "3.3.1"
+    reason: "Convention: integers accumulate in their own dtype, where the array API standard has 64 bits."
   - op: uniform
     checks: [distribution]
     kind: checker

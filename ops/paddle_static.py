@@ -10,11 +10,11 @@ from ._paddle_ops import OPS, backend_of
 
 def _static(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*inputs: Any, **attributes: Any) -> Any:
-        def graph(*tensors: Any) -> Any:
+        def graph(tensors: Any) -> Any:
             return function(*tensors, **attributes)
 
         # Without full_graph, Paddle falls back to the dynamic graph wherever tracing fails.
-        return paddle.jit.to_static(graph, full_graph=True, backend=None)(*inputs)
+        return paddle.jit.to_static(graph, full_graph=True, backend=None)(inputs)
 
     return call
 

@@ -1,5 +1,6 @@
 """Paddle tensors."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -46,7 +47,12 @@ class Arrays(Adapter):
             y = first_output(function(*leaves))
         if y.stop_gradient:
             raise NotDifferentiable("its output is not connected to its inputs")
-        gradients = paddle.grad([y], [leaves[i] for i in wrt], [dy], allow_unused=True)
+        try:
+            gradients = paddle.grad([y], [leaves[i] for i in wrt], [dy], allow_unused=True)
+        except RuntimeError as error:
+            if missing := re.search(r"kernel `\w+` is not registered", str(error)):
+                raise NotDifferentiable(f"its backward {missing.group()} for this dtype") from error
+            raise
         return [self._zeros_like(inputs[i]) if each is None else each for i, each in zip(wrt, gradients, strict=True)]
 
     def _zeros_like(self, array: Array) -> Array:
