@@ -260,7 +260,7 @@ failures:
     dtypes: [float64]
     where: {abs(x): [707, 714], got: &nonfinite [[-inf, -inf], [inf, inf], nan]}
     reason: "Defect: dy * exp(abs(x)) overflows, though the gradient is far smaller."
-  - {<<: *i0_overflow, dtypes: [float32, bfloat16], where: {abs(x): [86, 92], got: *nonfinite}}
+  - {<<: *i0_overflow, op: [i0, i1], dtypes: [float32], where: {abs(x): [86, 92], got: *nonfinite}}
   - op: digamma
     checks: [gradient]
     dtypes: floats
