@@ -182,13 +182,6 @@ failures:
     reason: "Defect: NaN where pi * x overflows."
   - {<<: *sinc, dtypes: [float64], where: {abs(x): [5.7e307, 1.7976931348623157e308], got: nan}}
   - {<<: *sinc, dtypes: [float16], where: {abs(x): [20800, 65504], got: nan}}
-  - op: clip
-    checks: [values]
-    dtypes: [float64]
-    cases: [exponents]  # the only ones with random bits in a NaN
-    where: {x: nan}
-    version: *version
-    reason: "Defect: a signalling NaN is replaced by a bound that is a Python integer."
   - &skips_nan
     op: min
     checks: [values]

@@ -52,7 +52,8 @@ class Source:
             return self.dense(shape)
         bits = np.asarray(self.rng.integers(0, 1 << dtype.bits, shape, dtype.unsigned)).view(dtype.numpy)
         if dtype.is_float:
-            return bits.astype(np.float64)
+            # Quiet NaNs only: standards leave open what a signalling one does to pow, hypot or min.
+            return np.where(bits == bits, bits.astype(np.float64), np.nan)
         return np.asarray(bits >> self.rng.integers(0, dtype.bits, shape, dtype.numpy))
 
     def specials(self, few: bool = False) -> Array:
