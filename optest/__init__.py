@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .judge.tracked import either
     from .pytest_plugin.marks import parametrize
     from .results import Result
+    from .runner.lookup import find_kernel
     from .runner.op_test import OpTest, check
     from .spec.catalogue import load_spec
     from .spec.model import Spec
@@ -28,6 +29,7 @@ __all__ = [
     "assert_close",
     "check",
     "either",
+    "find_kernel",
     "from_bfloat16_bits",
     "load_spec",
     "parametrize",
@@ -44,6 +46,7 @@ _MODULES = {
     "judge.tracked": ["either"],
     "pytest_plugin.marks": ["parametrize"],
     "results": ["Result"],
+    "runner.lookup": ["find_kernel"],
     "runner.op_test": ["OpTest", "check"],
     "spec.catalogue": ["load_spec"],
     "spec.model": ["Spec"],

@@ -9,6 +9,35 @@ from typing import Any, Literal, NamedTuple, get_args
 from .errors import UsageError
 
 FORMAT = 1
+# The bins of an ErrorProfile. Those of the input are fine where kernels switch method, and coarse far out.
+_SIZES = (
+    1e-30,
+    1e-12,
+    1e-6,
+    1e-3,
+    0.01,
+    0.1,
+    0.25,
+    0.5,
+    0.75,
+    1,
+    1.5,
+    2,
+    3,
+    4,
+    6,
+    10,
+    16,
+    32,
+    64,
+    100,
+    1e3,
+    1e6,
+    1e12,
+    1e30,
+)
+INPUT_EDGES = (*(-each for each in reversed(_SIZES)), 0, *_SIZES)
+ULP_EDGES = (0.25, 0.5, 1, 2, 4, 8, 16, 64, 1000, 1e6)
 CHECKS = ("values", "shapes", "memory", "errors", "gradient", "distribution")
 
 Status = Literal["pass", "fail", "crash", "timeout", "error", "xfail", "xpass", "unsupported", "skip"]
@@ -34,8 +63,56 @@ class Key(NamedTuple):
 
 
 @dataclass
+class SavedArray:
+    """`bits` is the elements in row-major order, little-endian, compressed by zlib and in base64."""
+
+    dtype: str
+    shape: list[int]
+    bits: str
+
+
+@dataclass
+class SavedCase:
+    id: str
+    group: str
+    data: str
+    seed: int
+    inputs: list[SavedArray]
+    attributes: dict[str, Any]
+    layouts: list[str]
+    cotangent: SavedArray | None = None
+
+
+@dataclass
+class WrongMap:
+    """A tensor as a grid of digits, from 0 where all is right to 9 where all is wrong."""
+
+    shape: list[int]
+    rows: list[str]
+
+
+@dataclass
+class ErrorProfile:
+    """Per bin of `against`, the error and budget in ULPs of its worst element; and shares of elements by error."""
+
+    against: str
+    bins: list[int]
+    ulps: list[float]
+    allowed: list[float]
+    wrong_bins: list[int]
+    histogram: list[float]
+
+
+@dataclass
+class Cdf:
+    points: list[float]
+    seen: list[float]
+    true: list[float]
+
+
+@dataclass
 class Finding:
-    """One way in which a check went wrong, with the first case that showed it."""
+    """One way in which a check went wrong, with the first case that showed it and the smallest."""
 
     kind: str
     case: str
@@ -45,6 +122,11 @@ class Finding:
     # For wrong values: ranges of each input that hold them all, and the worst error if each has a size.
     region: dict[str, list[list[str]]] = field(default_factory=dict)
     max_ulp: float | None = None
+    where: WrongMap | None = None
+    # Each hint has a tag, which is equal across dtypes and checks for one cause.
+    hints: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    saved: SavedCase | None = None
 
 
 @dataclass
@@ -69,6 +151,8 @@ class Result:
     # The reasons of the known failures that occurred, and of those that were listed but did not.
     known: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
+    errors: ErrorProfile | None = None
+    cdf: Cdf | None = None
 
     @property
     def key(self) -> Key:
@@ -109,6 +193,8 @@ class Run:
     shard: Shard | None = None
     backends: list[BackendInfo] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
+    # For each failing result, the options with which `optest replay` finds its kernel.
+    replay_options: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def counts(self) -> Counter[str]:

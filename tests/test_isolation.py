@@ -213,7 +213,7 @@ def test_a_backend_that_crashes_on_import_is_named(project):
 
 def test_a_crashing_reference_is_the_spec_s_error(project):
     project.write("specs/f.yaml", "op: f\nkind: elementwise\nreference: r.py:f\ninputs: [x]\ndtypes: [float32]")
-    project.write("specs/r.py", "import os\ndef f(x):\n    os.abort()")
+    project.write("specs/r.py", "import os\ndef f(x):\n    x.size < 300 or os.abort()\n    return abs(x)")
     project.write("b.py", "import optest\nb = optest.Backend('b')\nb.op('f', 'float32')(abs)")
     project.optest("run", "--backend", "b.py", "--specs", "specs", status=1)
     assert set(project.statuses().values()) == {"error"}

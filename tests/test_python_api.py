@@ -12,7 +12,7 @@ def digamma(x):
 
 def test_check_returns_the_results_that_ran():
     results = optest.check(digamma, "digamma", dtypes=["bf16"])
-    assert [each.id for each in results] == [f"digamma-digamma-bfloat16-{c}" for c in ("values", "shapes", "memory")]
+    assert [each.id for each in results] == [f"digamma-kernel-bfloat16-{c}" for c in ("values", "shapes", "memory")]
     assert {each.status for each in results} == {"pass"}
     assert results[0].values >= 65536
 

@@ -66,4 +66,4 @@ _IN_FLOAT64: dict[str, Any] = {
     "xlog1py": (_times_log("log1p"), lambda xp, dy, a, b: (dy * xp.log1p(b), dy * a / (1 + b))),
     "sinc": (_sinc, lambda xp, dy, x: dy * xp.where(x == 0, 0, (xp.cos(math.pi * x) - _sinc(xp, x)) / x)),
 }
-OPS |= {name: Op(*pair, wide=True) for name, pair in _IN_FLOAT64.items()}
+OPS |= {name: Op(forward, backward, wide=True) for name, (forward, backward) in _IN_FLOAT64.items()}

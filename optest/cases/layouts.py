@@ -48,7 +48,7 @@ def _row_major(shape: Shape, step: int = 1, padding: int = 0) -> list[int]:
     return strides[::-1]
 
 
-def place(shape: Shape, layout: str = CONTIGUOUS) -> Placement:
+def place(shape: Shape, layout: str = CONTIGUOUS, guard: int = _GUARD) -> Placement:
     strides = _row_major(shape, step=2 if layout == "stepped" else 1, padding=3 if layout == "padded" else 0)
     if layout == "transposed":
         strides = _row_major(shape[::-1])[::-1]
@@ -60,9 +60,9 @@ def place(shape: Shape, layout: str = CONTIGUOUS) -> Placement:
     elif layout == BROADCAST and shape:
         strides[0] = 0
     span = sum(stride * max(length - 1, 0) for stride, length in zip(strides, shape, strict=True)) + 1
-    offset = _GUARD + (layout == MISALIGNED)
+    offset = guard + (layout == MISALIGNED)
     # A kernel that ignores the strides reads this many elements, and must find guards there.
-    length = offset + max(span, int(np.prod(shape))) + _GUARD
+    length = offset + max(span, int(np.prod(shape))) + guard
     if layout == REVERSED and shape and shape[-1]:
         offset, strides[-1], length = offset + shape[-1] - 1, -1, length + shape[-1]
     return Placement(shape, tuple(strides), offset, length)

@@ -49,7 +49,7 @@ class Forms:
         self.names = [token for token in tokens if isinstance(token, str) and token != BATCH]
         self.has_batch = BATCH in tokens
 
-    def _fit(self, name: str, length: int) -> int:
+    def fit(self, name: str, length: int) -> int:
         is_inner = name == self.patterns[0][-1] if self.patterns[0] else False
         return self.spec.dims.get(name, _UNLIMITED).fit(max(length, self.shortest if is_inner else 0))
 
@@ -58,7 +58,7 @@ class Forms:
     ) -> Form:
         """The form with this batch, one name `at` a given length, and `others` for the rest."""
         given = dict(zip(self.names, itertools.cycle(others))) | dict([at] if at else [])
-        sizes: dict[Any, Any] = {BATCH: batch} | {name: (self._fit(name, n),) for name, n in given.items()}
+        sizes: dict[Any, Any] = {BATCH: batch} | {name: (self.fit(name, n),) for name, n in given.items()}
         shapes = tuple(tuple(n for t in pattern for n in sizes.get(t, (t,))) for pattern in self.patterns)
         return Form(group, shapes, self._attributes(shapes[0]))
 
@@ -88,7 +88,7 @@ class Forms:
             others = [max(2, min(n, rows)) for n in (9, 7, 10, 5, 6, 4)]
             for name in self.names:
                 form = self.bound(group, (2,) if length < 4096 else (), others, at=(name, length))
-                work = math.prod(self._fit(n, length if n == name else max(others)) for n in self.names)
+                work = math.prod(self.fit(n, length if n == name else max(others)) for n in self.names)
                 if work <= _MOST_WORK * 4:
                     yield form
 
@@ -202,7 +202,7 @@ class Forms:
             yield self.bound("zero-size", (0,))
             yield self.bound("zero-size", (2, 0))
         for name in self.names:
-            if self._fit(name, 0) == 0:
+            if self.fit(name, 0) == 0:
                 yield self.bound("zero-size", batch, at=(name, 0))
         for length in (1, 2, 8, 16, 32, 33, 64, 65, 128, 130):
             if length ** len(self.names) <= _MOST_WORK * 8:

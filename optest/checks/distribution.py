@@ -10,6 +10,7 @@ from ..cases.case import Case, Recipe
 from ..dtypes import Array, Format
 from ..errors import SpecFault
 from ..judge import statistics
+from ..results import Cdf
 from ..spec.model import Spec
 from . import samples
 from .invoke import Call
@@ -19,6 +20,7 @@ from .subject import Subject
 # A run's budget of 1e-6 is shared among up to 1,000 results of up to 1,000 tests each. The share is
 # fixed, so selecting other ops or dtypes changes no verdict.
 ALPHA = 1e-12
+_CDF_POINTS = 41
 _SEED_DRAWS = 1 << 15
 _TESTS = (statistics.band, statistics.tails, statistics.spread, statistics.repeats)
 
@@ -53,6 +55,19 @@ def marginal_problems(spec: Spec, case: Case, block: Array, row: int, dtype: For
                 yield Problem("distribution", f"{where}: {text}")
         except ValueError as error:
             raise SpecFault(f"{spec.reference}, {where}: {error}") from error
+
+
+def _cdf(spec: Spec, case: Case, block: Array) -> Cdf:
+    """The empirical and the true CDF of the column in which they differ most."""
+    law, curves = samples.law_of(spec, case, 0), []
+    for column in range(block.shape[1]):
+        draws, marginal = block[:, column], _Marginal(law, column)
+        ends = np.nan_to_num(marginal.ppf(np.array([0.001, 0.999])))
+        points = np.linspace(*(ends + np.array([-0.05, 0.05]) * (np.ptp(ends) or 1.0)), _CDF_POINTS)
+        seen = np.searchsorted(np.sort(draws[: 1 << 17]), points, side="right") / min(draws.size, 1 << 17)
+        curves.append(np.nan_to_num([points, seen, marginal.cdf(points)]))
+    worst = max(curves, key=lambda curve: np.abs(curve[1] - curve[2]).max())
+    return Cdf(*([float(f"{x:.4g}") for x in row] for row in worst))
 
 
 def _seeds(subject: Subject, case: Case) -> Iterator[Problem]:
@@ -93,7 +108,8 @@ def examine(subject: Subject, case: Case) -> Outcome:
         problems.append(Problem("dependence", text))
     if not problems and case.group == "main" and (text := statistics.lanes(blocks[0], ALPHA)):
         problems.append(Problem("distribution", text))
+    cdf = _cdf(spec, case, blocks[0])
     if case.group != "main":
-        return Outcome(problems=problems, draws=sample.size)
+        return Outcome(problems=problems, draws=sample.size, cdf=cdf)
     note = f"Detects any gap of {2 * statistics.cdf_gap(rows, ALPHA):.4f} or more in the CDF."
-    return Outcome(problems=[*problems, *_seeds(subject, case)], draws=sample.size, notes=[note])
+    return Outcome(problems=[*problems, *_seeds(subject, case)], draws=sample.size, cdf=cdf, notes=[note])

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ..cases.case import Case
 from ..dtypes import Array
 from ..judge.compare import Comparison
+from ..results import Cdf
 
 
 class Problem(Exception):
@@ -39,6 +41,9 @@ class Outcome:
     problems: list[Problem] = field(default_factory=list)
     # Judges the same outputs again under other precision classes.
     rejudge: Callable[[frozenset[str]], list[Comparison]] | None = None
+    # The case as it was run, where that differs from the one asked for.
+    case: Case | None = None
+    cdf: Cdf | None = None
     draws: int = 0
     notes: list[str] = field(default_factory=list)
 

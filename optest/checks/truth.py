@@ -117,4 +117,6 @@ class Truth:
             Judged(slot.name, each, self.aligned(slot), call.remark(slot.name, got, each.wrong))
             for slot, each, got in zip(self.slots, comparisons, outputs, strict=True)
         ]
-        return Outcome(judged, call.problems(), lambda classes: self.judge(outputs, classes), notes=self.notes)
+        return Outcome(
+            judged, call.problems(), lambda classes: self.judge(outputs, classes), self.case, notes=self.notes
+        )

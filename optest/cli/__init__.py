@@ -23,6 +23,7 @@ Backends = Annotated[list[str] | None, typer.Option("--backend", metavar="NAME|F
 Specs = Annotated[list[str] | None, typer.Option("--specs", metavar="DIR", help="Specs to add to the catalogue.")]
 Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this op.")]
 ShardOption = Annotated[str | None, typer.Option(metavar="I/N", help="Only this part, counted from 1.")]
+Baseline = Annotated[Path | None, typer.Option(metavar="DIR", help="An earlier run for the report to compare with.")]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that a run wrote.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the report goes. Default: reports.")]
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", min=1, help="Worker processes. Default: the usable cores.")]
@@ -43,6 +44,7 @@ def run(
     in_process: Annotated[bool, typer.Option("--in-process", help="No workers, so that pdb works.")] = False,
     shard: ShardOption = None,
     out: Out = None,
+    baseline: Baseline = None,
 ) -> None:
     """Hold backends to their specs, and write a report. Options that select can be repeated."""
     from .options import merged
@@ -60,26 +62,44 @@ def run(
         memory_limit=memory_limit,
         out=out and str(out),
     )
-    raise typer.Exit(run_suite(settings, in_process, shard))
+    raise typer.Exit(run_suite(settings, in_process, shard, baseline))
+
+
+@app.command()
+def replay(
+    source: Folder,
+    result: Annotated[str, typer.Argument(metavar="ID", help="Such as exp-mine-float32-values.")],
+    finding: Annotated[int, typer.Option(min=1, help="Which of the result's findings.")] = 1,
+    backends: Backends = None,
+    specs: Specs = None,
+    test: Annotated[str | None, typer.Option(metavar="FILE::NAME", help="The pytest test that ran it.")] = None,
+    script: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a script in place of running.")] = None,
+) -> None:
+    """Run one failure's saved case again, in this process. Exit 1 while it fails."""
+    from . import replaying
+    from .options import merged
+
+    raise typer.Exit(replaying.replay(source, result, finding, merged(backends=backends, specs=specs), test, script))
 
 
 @app.command()
 def merge(
     sources: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The folder of every shard.")],
     out: Out = None,
+    baseline: Baseline = None,
 ) -> None:
     """Put shards together into one report."""
     from . import stored
 
-    raise typer.Exit(stored.merge(sources, out or Path("reports")))
+    raise typer.Exit(stored.merge(sources, out or Path("reports"), baseline))
 
 
 @app.command()
-def report(source: Folder = Path("reports"), out: Out = None) -> None:
+def report(source: Folder = Path("reports"), out: Out = None, baseline: Baseline = None) -> None:
     """Write a folder's report again, from its results or from what a killed run left."""
     from . import stored
 
-    raise typer.Exit(stored.report(source, out))
+    raise typer.Exit(stored.report(source, out, baseline))
 
 
 @app.command()
@@ -123,6 +143,16 @@ def lint(
     settings = merged(jobs=jobs)
     chosen = {"specs": tuple(folders or settings.specs), "ops": tuple(ops or ())}
     raise typer.Exit(lint_specs(settings.model_copy(update=chosen)))
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a spec, for editors."""
+    import json
+
+    from ..spec import schema
+
+    print(json.dumps(schema.schema(), indent=2))
 
 
 @app.command()

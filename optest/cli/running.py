@@ -5,8 +5,11 @@ import signal
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from ..report.folder import Journal
+from ..backend.loading import DEFAULT, load_backends
+from ..paths import relative
+from ..report.folder import Journal, read
 from ..results import Key, Run, Shard
 from ..runner import jobs, machine, shards
 from ..runner.environment import environment
@@ -19,14 +22,24 @@ from .terminal import Progress, conclude
 INTERRUPTED = 130
 
 
-def _plan(suite: Suite, shard: tuple[int, int] | None) -> tuple[list[Key], Run]:
+class Planned(NamedTuple):
+    keys: list[Key]
+    run: Run
+    sources: dict[str, str]  # where each backend came from
+
+
+def _plan(suite: Suite, shard: tuple[int, int] | None) -> Planned:
     loaded = suite.load()
-    if shard is None:
-        return list(loaded.tests), Run([], backends=loaded.backends)
-    has_kernel = {key: test.subject(key).kernel is not None for key, test in loaded.tests.items()}
-    return shards.select(has_kernel, *shard), Run(
-        [], backends=loaded.backends, shard=Shard(*shard, loaded.fingerprint())
-    )
+    keys, run = list(loaded.tests), Run([], backends=loaded.backends)
+    if shard:
+        keys = shards.select({key: test.subject(key).kernel is not None for key, test in loaded.tests.items()}, *shard)
+        run.shard = Shard(*shard, loaded.fingerprint())
+    sources = {each.name: source for source in suite.backends or DEFAULT for each in load_backends([source])}
+    return Planned(keys, run, sources)
+
+
+def replay_options(settings: Settings, source: str) -> list[str]:
+    return ["--backend", relative(source), *(word for each in settings.specs for word in ("--specs", relative(each)))]
 
 
 def pool_for(settings: Settings, progress: Progress) -> Pool:
@@ -40,7 +53,7 @@ def share_gpus(pool: Pool, run: Run) -> None:
 
 
 @contextlib.contextmanager
-def recording(run: Run, folder: Path) -> Iterator[Journal]:
+def recording(run: Run, folder: Path, baseline: Run | None = None) -> Iterator[Journal]:
     """However the block ends, the report is written, and is marked incomplete unless the block finished."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # how CI systems cancel a job
     journal, run.complete = Journal(folder, run), False
@@ -50,22 +63,23 @@ def recording(run: Run, folder: Path) -> Iterator[Journal]:
             run.complete = True
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        journal.finish()
+        journal.finish(baseline)
 
 
-def run_suite(settings: Settings, in_process: bool, shard: str | None) -> int:
+def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline: Path | None) -> int:
+    earlier = read(baseline) if baseline else None
     suite = Suite(settings.backends, settings.specs, settings.ops, settings.dtypes, settings.checks)
     folder, progress = Path(settings.out or "reports"), Progress()
     plan = partial(_plan, suite, shards.parse(shard) if shard is not None else None)
     jobs.preload(settings.dtypes)
     with pool_for(settings, progress) as pool:
-        keys, run = plan() if in_process else jobs.call(pool, plan)
+        keys, run, sources = plan() if in_process else jobs.call(pool, plan)
         run.seed, run.environment = settings.seed, environment()
         share_gpus(pool, run)
         checks = [jobs.Check(suite, key, settings.seed) for key in keys]
-        with recording(run, folder) as journal, progress.showing(len(keys)):
+        with recording(run, folder, earlier) as journal, progress.showing(len(keys)):
             for result in (each.run_here() for each in checks) if in_process else jobs.results(pool, checks):
-                journal.add(result)
+                journal.add(result, replay_options(settings, sources[result.backend]))
                 progress.advance(result.failed)
     status = conclude(run, folder)
     return status if run.complete else INTERRUPTED

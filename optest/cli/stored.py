@@ -8,17 +8,17 @@ from ..report import changes, folder
 from .terminal import conclude, say
 
 
-def merge(sources: list[Path], out: Path) -> int:
+def merge(sources: list[Path], out: Path, baseline: Path | None) -> int:
     from ..runner import shards
 
     run = shards.merge([(str(each), folder.read(each)) for each in sources])
-    folder.write(run, out)
+    folder.write(run, out, folder.read(baseline) if baseline else None)
     return conclude(run, out)
 
 
-def report(source: Path, out: Path | None) -> int:
+def report(source: Path, out: Path | None, baseline: Path | None) -> int:
     run, out = folder.read(source), out or (source if source.is_dir() else source.parent)
-    folder.write(run, out)
+    folder.write(run, out, folder.read(baseline) if baseline else None)
     return conclude(run, out)
 
 

@@ -64,7 +64,7 @@ class Progress:
 
 
 def conclude(run: Run, folder: Path) -> int:
-    for block in summary.failures(run):
+    for block in summary.failures(run, folder):
         first, _, rest = block.partition("\n")
         say(first, fg="red", bold=True)
         say(f"{rest}\n")

@@ -1,5 +1,6 @@
 """The rule that settles each element: `round(r - b) <= got <= round(r + b)` in the output dtype."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,10 +67,10 @@ class Comparison:
         share = np.where(excess > 0, np.fmin(excess / self.expected.budget, _LARGEST_FIGURE), 0.0)
         return np.where(self.wrong, np.maximum(share, 1.0), np.minimum(share, 1.0))
 
-    def worst(self, among: Array) -> tuple[int, ...]:
+    def worst(self, among: Array, inputs: Iterable[Array] = ()) -> tuple[int, ...]:
         """The index of the most telling element of a mask: a gross error at an ordinary value comes first."""
-        size = np.abs(np.log2(np.abs(self.expected.value.astype(float))))
-        ordinary = np.where(np.isfinite(size), np.minimum(size, 200), 100)
+        sizes = (np.abs(np.log2(np.abs(each.astype(float)))) for each in (self.expected.value, *inputs))
+        ordinary = sum(np.where(np.isfinite(size), np.minimum(size, 200), 100) for size in sizes)
         gross = np.where(self.error > 0, np.log2(np.minimum(self.share, 1024)), 10)
         flat = np.argmax(np.where(among, gross - ordinary / 8, -np.inf))
         return tuple(int(i) for i in np.unravel_index(flat, self.got.shape))

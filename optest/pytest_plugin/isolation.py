@@ -20,11 +20,11 @@ import pytest
 from ..errors import UsageError
 from ..results import Key, Result
 from ..runner import jobs, machine
+from ..runner.lookup import tests_marked_on
 from ..runner.op_test import OpTest
 from ..runner.pool import Pool
 from ..runner.worker import Limits, die_with_writer
 from ..spec.functions import import_file, raised_at
-from .marks import Selected
 
 _SUPERVISOR = pytest.StashKey["Supervisor"]()
 
@@ -72,17 +72,9 @@ def _tests(source: ItemSource) -> dict[Key, OpTest]:
     try:
         for conftest in source.conftests:
             _import(*conftest)
-        owners: list[Any] = [_import(source.file, source.module)]
+        return tests_marked_on(_import(source.file, source.module), source.names)
     except Exception as error:
         raise UsageError(f"cannot import {source.file} in a worker: {raised_at(error)}") from None
-    for name in source.names:
-        owners.append(getattr(owners[-1], name, None))
-    marks: list[Any] = [getattr(owner, "pytestmark", []) for owner in owners]
-    marks = [mark for each in marks for mark in (each if isinstance(each, list) else [each])]
-    values = [
-        each for mark in marks if mark.name == "parametrize" and mark.args[:1] == ("op_test",) for each in mark.args[1]
-    ]
-    return {each.key: each.test for each in values if isinstance(each, Selected)}
 
 
 class Supervisor:

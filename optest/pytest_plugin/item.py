@@ -1,13 +1,19 @@
 """The `op_test` that a test function gets: an `OpTest` for one result, run in a worker."""
 
+import tempfile
 import warnings
+import zlib
 from collections.abc import Iterable
+from pathlib import Path
 
 import pytest
 
 from .. import results
+from ..paths import relative
+from ..report.causes import replay_command
+from ..report.folder import replace_file
 from ..report.text import inert
-from ..results import NOT_RUN, Key, Result
+from ..results import NOT_RUN, Key, Result, Run
 from ..runner.jobs import Check
 from ..runner.op_test import OpTest
 from .isolation import ItemSource, supervisor_for
@@ -43,8 +49,25 @@ class ItemTest(OpTest):
             check, option("optest_timeout") or settings.timeout, settings.memory_limit
         )
 
+    @property
+    def _address(self) -> str:
+        return "::".join([relative(str(self._item.path)), *ItemSource.of(self._item).names])
+
+    def _replay_commands(self, result: Result) -> list[str]:
+        """Without --optest-out, the failure is saved in pytest's cache."""
+        run = Run([result], seed=self.seed, replay_options={result.id: ["--test", self._address]})
+        source = self._config.getoption("optest_out")
+        if source is None and result.findings:
+            cache = getattr(self._config, "cache", None)
+            folder = cache.mkdir("optest") if cache else Path(tempfile.mkdtemp(prefix="optest-"))
+            path = folder / f"{zlib.crc32(self._item.nodeid.encode()):08x}.json"
+            replace_file(path, results.dumps(run).encode())
+            source = relative(str(path))
+        commands = (replay_command(run, result, each, source) for each in result.findings)
+        return [f"Replay: {inert(each)}" for each in commands if each]
+
     def _record(self, result: Result) -> Result:
-        records = {"result": results.dumps(result), "seed": str(self.seed)}
+        records = {"result": results.dumps(result), "seed": str(self.seed), "test": self._address}
         announced = self._config.stash.setdefault(_ANNOUNCED, set())
         if result.backend not in announced:
             announced.add(result.backend)
@@ -59,7 +82,7 @@ class ItemTest(OpTest):
         (result,) = results
         message = inert(result.message)
         if result.failed:
-            raise AssertionError(f"[{result.status}] {message}")
+            raise AssertionError("\n".join([f"[{result.status}] {message}", *self._replay_commands(result)]))
         if result.status in NOT_RUN:
             pytest.skip(f"{result.status}: {message}")
         for reason in result.stale:

@@ -46,7 +46,7 @@ class Reporter:
             self.journal.add_backend(results.parse(BackendInfo, records["backend"], report.nodeid))
         if "result" in records:
             self.run.seed = int(records["seed"])
-            self.journal.add(results.parse(Result, records["result"], report.nodeid))
+            self.journal.add(results.parse(Result, records["result"], report.nodeid), ["--test", records["test"]])
         elif report.failed and report.when != "teardown" and any(f"-{each}" in report.nodeid for each in CHECKS):
             # An item that died or erred before it had a result.
             self.run.complete = False

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from .. import results
 from ..errors import UsageError
+from ..paths import relative
 from ..results import BackendInfo, Result, Run
+from .changes import Changes, compare
 
 RESULTS = "results.json"
 _JOURNALS = ".optest-journal-*.jsonl"
@@ -42,10 +44,30 @@ def replace_file(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write(run: Run, folder: Path) -> None:
-    from . import html, junit
+def _changes(run: Run, folder: Path, baseline: Run | None) -> Changes | None:
+    if baseline:
+        return compare(baseline, run)
+    try:
+        earlier = results.read(folder / RESULTS)
+    except UsageError:
+        return None
+    # The folder's last run may have had a wider selection, which is no loss.
+    keys = {each.key for each in run.results}
+    earlier.results = [each for each in earlier.results if each.key in keys]
+    return compare(earlier, run) if earlier.results and earlier.environment != run.environment else None
 
-    files = {RESULTS: results.dumps(run), "junit.xml": junit.render(run), "index.html": html.render(run)}
+
+def write(run: Run, folder: Path, baseline: Run | None = None) -> None:
+    """Changes are shown against `baseline`, or else against the run that this one replaces."""
+    from . import html, junit, markdown
+
+    changes, typed = _changes(run, folder, baseline), relative(str(folder))
+    files = {
+        RESULTS: results.dumps(run),
+        "junit.xml": junit.render(run, typed),
+        "index.html": html.render(run, typed, changes),
+        "summary.md": markdown.render(run, typed, changes),
+    }
     with _writing(folder):
         for name, text in files.items():
             replace_file(folder / name, text.encode())
@@ -64,7 +86,10 @@ class Journal:
     def _append(self, kind: str, record: object) -> None:
         self._file.write(f"{kind} {results.dumps(record)}\n".encode())
 
-    def add(self, result: Result) -> None:
+    def add(self, result: Result, replay_options: list[str]) -> None:
+        if result.findings:
+            self.run.replay_options[result.id] = replay_options
+            self._append("replay", {result.id: replay_options})
         self.run.results.append(result)
         self._append("result", result)
 
@@ -73,9 +98,9 @@ class Journal:
             self.run.backends.append(backend)
             self._append("backend", backend)
 
-    def finish(self) -> None:
+    def finish(self, baseline: Run | None = None) -> None:
         self.run.results.sort(key=results.order)
-        write(self.run, self.folder)
+        write(self.run, self.folder, baseline)
         self._file.close()
         self._path.unlink(missing_ok=True)
 
@@ -86,6 +111,8 @@ def _from_journal(path: Path) -> Run:
     run = results.parse(Run, lines[0][2], path) if lines else Run([], complete=False)
     run.results += [results.parse(Result, text, path) for kind, _, text in lines if kind == b"result"]
     run.backends += [results.parse(BackendInfo, text, path) for kind, _, text in lines if kind == b"backend"]
+    for text in (text for kind, _, text in lines if kind == b"replay"):
+        run.replay_options |= results.parse(dict[str, list[str]], text, path)
     run.results.sort(key=results.order)
     return run
 

@@ -2,17 +2,23 @@
 
 from xml.etree import ElementTree
 
-from ..results import Run
+from ..results import Result, Run
+from .causes import replay_command
 from .text import inert
 
 _TAGS = {"fail": "failure", "crash": "failure", "timeout": "failure", "error": "error"}
 _TAGS |= dict.fromkeys(["xfail", "unsupported", "skip"], "skipped")
 
 
-def render(run: Run) -> str:
+def _text(run: Run, result: Result, folder: object) -> str:
+    commands = (replay_command(run, result, each, folder) for each in result.findings)
+    return "\n".join([result.message, *(f"Replay: {each}" for each in commands if each)])
+
+
+def render(run: Run, folder: object) -> str:
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="optest")
-    rows = [(f"{r.backend}.{r.op}", r.id, str(r.status), r.message) for r in run.results]
+    rows = [(f"{r.backend}.{r.op}", r.id, str(r.status), _text(run, r, folder)) for r in run.results]
     if not run.complete:
         rows.append(("optest", "run-completed", "error", "The run ended before every check had a result."))
     for group, name, status, message in rows:

@@ -1,18 +1,46 @@
 """A run in a few lines of plain text."""
 
 from collections import Counter
+from dataclasses import dataclass
 
-from ..results import STATUSES, Result, Run
+from ..results import NOT_RUN, STATUSES, BackendInfo, Result, Run
+from .causes import causes, replay_command
 
-_WORDS = {
-    "pass": "passed",
-    "fail": "failed",
-    "crash": "crashed",
-    "timeout": "timed out",
-    "error": "spec errors",
-}
-_WORDS |= {"xfail": "known failures", "xpass": "no longer failing", "skip": "skipped"}
+WORDS = {"pass": "passed", "fail": "failed", "crash": "crashed", "timeout": "timed out", "error": "spec errors"}
+WORDS |= {"xfail": "known failures", "xpass": "no longer failing", "unsupported": "unsupported", "skip": "skipped"}
 _MOST_SHOWN = 8
+
+
+@dataclass
+class Score:
+    """One backend's standing. A known failure is not a pass, and what did not run counts for nothing."""
+
+    backend: BackendInfo
+    results: list[Result]
+
+    @property
+    def ran(self) -> int:
+        return sum(each.status not in NOT_RUN for each in self.results)
+
+    @property
+    def passed(self) -> int:
+        return sum(each.status in ("pass", "xpass") for each in self.results)
+
+    @property
+    def percent(self) -> str:
+        """Rounded down, so that 100% means all."""
+        return f"{self.passed * 1000 // self.ran / 10:g}%" if self.ran else "not run"
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(each.status for each in self.results)
+
+
+def scores(run: Run) -> list[Score]:
+    found = {each.name: Score(each, []) for each in run.backends}
+    for result in run.results:
+        found.setdefault(result.backend, Score(BackendInfo(result.backend), [])).results.append(result)
+    return list(found.values())
 
 
 def verdict(run: Run) -> str:
@@ -24,45 +52,77 @@ def verdict(run: Run) -> str:
 def counts(results: list[Result]) -> str:
     """Failures that a declared trade would excuse are counted apart from plainly wrong results."""
     by_status = Counter(each.status for each in results)
-    parts = {status: f"{by_status[status]:,} {_WORDS.get(status, status)}" for status in STATUSES if by_status[status]}
-    if trades := sum(bool(each.passes_with) for each in results):
+    parts = {status: f"{by_status[status]:,} {WORDS[status]}" for status in STATUSES if by_status[status]}
+    if trades := sum(bool(each.passes_with) and each.status == "fail" for each in results):
         parts["fail"] += f" ({by_status['fail'] - trades:,} wrong, {trades:,} for undeclared precision)"
     return ", ".join(parts.values()) or "no results"
 
 
-def failures(run: Run) -> list[str]:
-    """One failure in full for each op and backend, and the ids of its others."""
-    groups: dict[tuple[str, str], list[Result]] = {}
-    for result in sorted(run.results, key=lambda each: (bool(each.passes_with), each.dtype != "float32")):
-        if result.failed:
-            groups.setdefault((result.op, result.backend), []).append(result)
-    blocks = []
-    for first, *rest in list(groups.values())[:_MOST_SHOWN]:
-        also = ", ".join(f"{each.dtype} {each.check}" for each in rest[:12]) + (", ..." if len(rest) > 12 else "")
-        blocks.append(
-            f"{first.status.upper()} {first.id}\n{first.message}" + (f"\nAlso failed: {also}" if rest else "")
-        )
-    if len(groups) > _MOST_SHOWN:
-        blocks.append(
-            "More failures, in the report: " + ", ".join(f"{op} on {b}" for op, b in list(groups)[_MOST_SHOWN:])
-        )
+def failures(run: Run, folder: object) -> list[str]:
+    """Each cause once, under its title."""
+    found, blocks = causes(run), []
+    for cause in found[:_MOST_SHOWN]:
+        command = replay_command(run, cause.result, cause.finding, folder)
+        lines = [f"{cause.result.status.upper()} {cause.title}", cause.text, cause.also and f"Also in: {cause.also}"]
+        blocks.append("\n".join(filter(None, [*lines, command and f"Replay: {command}"])))
+    if more := found[_MOST_SHOWN:]:
+        names = list(dict.fromkeys(f"{each.result.op} on {each.result.backend}" for each in more))
+        blocks.append(f"{len(more)} more in the report\n{', '.join(names[:40])}{', ...' if len(names) > 40 else ''}")
     return blocks
 
 
-def remarks(run: Run) -> list[str]:
-    lines = [f"{each.name} was skipped: {each.unavailable}" for each in run.backends if each.unavailable]
-    stale: dict[str, list[str]] = {}
-    partly: dict[str, None] = {}
+def partly_run(results: list[Result]) -> dict[str, list[str]]:
+    """The ops of which some cases were not run, by reason."""
+    ops: dict[str, dict[str, None]] = {}
+    for result in results:
+        for note in result.notes if result.status not in NOT_RUN else ():
+            if why := note.partition(" cases were not run: ")[2]:
+                ops.setdefault(why, {})[result.op] = None
+    return {why: list(names) for why, names in ops.items()}
+
+
+def few(names: list[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def not_run(run: Run) -> list[str]:
+    """Everything that a reader might wrongly take as tested."""
+    lines = [] if run.complete else ["The run ended early, so some checks have no result."]
+    if run.shard:
+        lines.append(f"This is shard {run.shard.index} of {run.shard.count}.")
+    for score in scores(run):
+        name = score.backend.name
+        if score.backend.unavailable:
+            lines.append(f"{name} was skipped: {score.backend.unavailable}")
+            continue
+        if missing := score.backend.missing_ops:
+            lines.append(f"{name} does not implement {len(missing)} ops: {few(missing)}")
+        for status in ("unsupported", "skip"):
+            left_out = [each for each in score.results if each.status == status and each.op not in missing]
+            if left_out:
+                ops = list(dict.fromkeys(each.op for each in left_out))
+                lines.append(
+                    f"{name}: {len(left_out):,} checks {WORDS[status]}, in {few(ops)}. First: {left_out[0].message}"
+                )
+        partly = list(partly_run(score.results).items())
+        lines += [f"{name}: some cases of {few(ops)} were not run: {why}" for why, ops in partly[:3]]
+        if rest := [op for _, ops in partly[3:] for op in ops]:
+            lines.append(f"{name}: some cases of {few(list(dict.fromkeys(rest)))} were not run, for other reasons")
+    return lines
+
+
+def stale(run: Run) -> list[str]:
+    ids: dict[str, list[str]] = {}
     for result in run.results:
         for reason in result.stale:
-            stale.setdefault(reason, []).append(result.id)
-        if result.status != "unsupported":
-            unrun = [note.partition(": ")[2] for note in result.notes if "cases were not run" in note]
-            partly |= dict.fromkeys(
-                f"Some cases of {result.op} on {result.backend} were not run: {why}" for why in unrun
-            )
-    lines += [f"Stale known failure in {', '.join(ids)}: {reason}" for reason, ids in stale.items()]
-    return lines + list(partly)[:_MOST_SHOWN]
+            ids.setdefault(reason, []).append(result.id)
+    return [f"Stale known failure in {few(names)}: {reason}" for reason, names in ids.items()]
+
+
+def remarks(run: Run) -> list[str]:
+    """What the terminal adds to the counts."""
+    lines = [line for line in not_run(run) if " was skipped: " in line or " were not run" in line]
+    return lines + stale(run)
 
 
 def headline(run: Run) -> str:

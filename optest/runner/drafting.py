@@ -7,8 +7,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from ..diagnosis.failure import DEATHS, VALUE
 from ..results import Finding, Result, Run
-from .known import VALUE
 
 _HIGHEST_CEILING = 1e6  # past this many ULPs, a value is just wrong
 
@@ -20,7 +20,7 @@ def _outward(text: str, rounding: str) -> float:
 
 def _scope(finding: Finding) -> dict[str, Any]:
     if finding.kind != VALUE:
-        is_death = finding.kind in ("crash", "timeout")
+        is_death = finding.kind in DEATHS
         return {"kind": finding.kind, "cases": [finding.case] if is_death else finding.groups}
     scope: dict[str, Any] = {"cases": finding.groups}
     if finding.region:

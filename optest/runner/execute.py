@@ -1,23 +1,33 @@
 """Running one check, case by case, in this process."""
 
+import contextlib
+import itertools
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from .. import checks
 from ..backend.staging import can_hold
+from ..cases.case import Case
 from ..checks import activity, floating_point
+from ..checks.forward import Forward
 from ..checks.outcome import Fatal, Outcome, OutsideDomain, Problem
 from ..checks.subject import Subject
+from ..diagnosis.failure import DEATHS, Failure
+from ..diagnosis.shrink import Exhausted, Probe, shrink
 from ..errors import SpecFault, Unsupported, UsageError
 from ..results import Key, Result
 from ..spec.functions import raised_at
+from .excuses import Excuses
 from .known import Known
 from .tally import Tally
 
 # Cases that killed an earlier worker, and are not called again: the kind of death and its story, by case id.
 Deaths = Mapping[str, tuple[str, str]]
+
+_PROBE = ", shrinking "
+_MOST_FATAL_PROBES = 6
 
 
 def reason_not_to_run(subject: Subject, key: Key) -> Result | None:
@@ -40,32 +50,66 @@ def reason_not_to_run(subject: Subject, key: Key) -> Result | None:
     return None
 
 
+@contextlib.contextmanager
+def _conditions(subject: Subject) -> Iterator[None]:
+    # Overflow is a tested value, and a caller's -W error must not turn it into a failure.
+    with (
+        np.errstate(all="ignore"),
+        warnings.catch_warnings(action="ignore"),
+        floating_point.judging(),
+        subject.backend.adapter.scope(),
+    ):
+        yield
+
+
 def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths | None) -> Result:
     """`deaths` is None without a supervisor. With one, a fatal error is raised for it to replace this process."""
     if result := reason_not_to_run(subject, key):
         return result
     tally = Tally(subject, key, known)
-    # Overflow is a tested value, and a caller's -W error must not turn it into a failure.
-    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"), floating_point.judging():
+    with _conditions(subject):
         try:
-            with subject.backend.adapter.scope():
-                _run_cases(subject, tally, deaths)
+            _run_cases(subject, tally, deaths)
+            # After a fatal error with no supervisor, the kernel cannot be called again.
+            for evidence in tally.evidence.values() if deaths is not None or "crash" not in tally.evidence else ():
+                evidence.smallest = shrink(subject, evidence.first, _prober(subject, known, evidence.first, deaths))
         except (UsageError, Fatal):
             raise
         except Exception as error:
             why = error if isinstance(error, SpecFault) else f"its results could not be used: {raised_at(error)}"
             case = activity.board.read().case
             return tally.finish(f"{key.op} {key.dtype}: the spec is at fault{case and f' in case {case}'}: {why}")
-    return tally.finish()
+        return tally.finish()
+
+
+def replay(subject: Subject, case: Case) -> list[Failure]:
+    """What is wrong with one case, run alone in this process."""
+    with _conditions(subject):
+        return Excuses(subject.spec, ()).failures(case, _examine(subject, case, case.id, None))
+
+
+def _examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> Outcome:
+    """`name` is what the supervisor will call this attempt if it never returns."""
+    activity.board.start_case(name)
+    if deaths and name in deaths:
+        if _PROBE not in name and not subject.spec.is_random and subject.check != "errors":
+            Forward(subject.spec, case)  # if the reference was the killer, it kills this worker too
+        return Outcome(problems=[Problem(*deaths[name])])
+    try:
+        return checks.BY_NAME[subject.check].examine(subject, case)
+    except Fatal as fatal:
+        if deaths is not None:
+            raise
+        return Outcome(problems=[Problem("crash", str(fatal))])
+    except Problem as problem:
+        return Outcome(problems=[problem])
 
 
 def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
-    check = checks.BY_NAME[subject.check]
     activity.board.start_case("")
-    recipes = {recipe.id: recipe for recipe in check.recipes(subject)}
-    for case_id, (kind, story) in (deaths or {}).items():
-        tally.add(subject.builder.build(recipes.pop(case_id)), Outcome(problems=[Problem(kind, story)]))
-    for recipe in () if tally.findings else recipes.values():
+    recipes = {recipe.id: recipe for recipe in checks.BY_NAME[subject.check].recipes(subject)}
+    # Cases that killed a worker go first: unless they are known failures, they end the check.
+    for recipe in sorted(recipes.values(), key=lambda each: each.id not in (deaths or ())):
         if names := subject.not_taken(recipe.attributes):
             tally.not_run[f"the kernel has no parameter '{names[0]}'"] += 1
             continue
@@ -77,15 +121,32 @@ def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
                 continue
             raise
         try:
-            tally.add(case, check.examine(subject, case))
+            tally.add(case, _examine(subject, case, recipe.id, deaths))
         except OutsideDomain:
             continue
         except Unsupported as reason:
             tally.not_run[str(reason) or "the kernel raised Unsupported"] += 1
-        except Fatal as fatal:
-            if deaths is not None:
-                raise
-            tally.add(case, Outcome(problems=[Problem("crash", str(fatal))]))
+        if tally.evidence.keys() & DEATHS:
             return
-        except Problem as problem:
-            tally.add(case, Outcome(problems=[problem]))
+
+
+def _prober(subject: Subject, known: Sequence[Known], failure: Failure, deaths: Deaths | None) -> Probe:
+    """Probes are numbered, and the search is the same each time. So a new worker picks up where one died."""
+    excuses, numbers = Excuses(subject.spec, known), itertools.count()
+    fatal = {name: death for name, death in (deaths or {}).items() if _PROBE in name}
+    # Each death costs a new worker, and a hang or a runaway allocation costs seconds more.
+    is_costly = any(kind == "timeout" or "GiB of memory" in story for kind, story in (deaths or {}).values())
+    is_last_worker = is_costly or len(fatal) >= _MOST_FATAL_PROBES
+    last = max((int(name.rpartition(" ")[2]) for name in fatal if f"{_PROBE}{failure.kind} " in name), default=-1)
+
+    def probe(case: Case) -> Failure | None:
+        number = next(numbers)
+        if is_last_worker and number > last:
+            raise Exhausted
+        try:
+            outcome = _examine(subject, case, f"{case.id}{_PROBE}{failure.kind} {number}", deaths)
+        except (OutsideDomain, Unsupported):
+            return None
+        return next((each for each in excuses.failures(case, outcome) if each.manner == failure.manner), None)
+
+    return probe

@@ -71,8 +71,8 @@ def results(pool: Pool, checks: Iterable[Check]) -> Iterator[Result]:
         elif answer.phase == activity.KERNEL and answer.case not in check.deaths:
             deaths = {**check.deaths, answer.case: (answer.kind, f"the kernel {answer.story}")}
             pool.queue.appendleft(replace(check, deaths=deaths))
-        elif answer.phase == activity.JUDGING and answer.kind == "crash" and answer.case not in check.deaths:
-            story = f"the kernel returned, but may have corrupted memory: the process then {answer.story}"
+        elif answer.has_called and answer.kind == "crash" and answer.case not in check.deaths:
+            story = f"the kernel may have corrupted memory, in this case or an earlier one: the process {answer.story}"
             pool.queue.appendleft(replace(check, deaths={**check.deaths, answer.case: ("crash", story)}))
         else:
             yield _without_a_case(check.key, answer)

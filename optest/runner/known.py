@@ -12,6 +12,7 @@ from .. import dtypes
 from ..backend.backend import Backend
 from ..cases.case import Case
 from ..checks.outcome import Judged
+from ..diagnosis.failure import VALUE
 from ..dtypes import Array
 from ..errors import suggestion
 from ..results import CHECKS, Key
@@ -20,7 +21,6 @@ from ..spec.catalogue import Catalogue
 from ..spec.fields import Amount, DtypeNames, Section, Words, interval, listed, number, one_of
 from ..spec.model import Spec
 
-VALUE = "value"
 KINDS = (
     *(VALUE, "raised", "crash", "timeout", "dtype", "shape", "type", "outputs", "accepted", "checker"),
     *("overrun", "input changed", "output reused", "support", "distribution", "dependence", "seed"),

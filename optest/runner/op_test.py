@@ -137,7 +137,7 @@ def check(
     checks: Iterable[str] | str | None = None,
     seed: int = DEFAULT_SEED,
     out: bool = False,
-    name: str | None = None,
+    name: str = "kernel",
     **backend_arguments: Any,
 ) -> list[Result]:
     """Test one function in this process. Raise AssertionError, or return the results of the checks that ran."""
@@ -147,7 +147,7 @@ def check(
     chosen = formats.names(dtypes if dtypes is not None else floats or spec.dtypes)
     if missing := [each for each in chosen if each not in spec.dtypes + spec.rejects]:
         raise UsageError(f"the spec of {spec.op} does not cover {missing[0]}. It has: {', '.join(spec.dtypes)}")
-    backend = Backend(name or getattr(function, "__name__", "kernel").strip("<>"), **backend_arguments)
+    backend = Backend(name, **backend_arguments)
     backend.op(spec.op, chosen, out=out)(function)
     if grad is not None:
         backend.grad(spec.op, chosen)(grad)

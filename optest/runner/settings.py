@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field, ValidationError
 
 from ..errors import UsageError
+from ..paths import project_file
 from ..spec.fields import DtypeNames, Section, Words
 
 
@@ -26,7 +27,7 @@ class Settings(Section):
 
 def load_settings(start: Path) -> Settings:
     """Paths in the file count from its own folder."""
-    path = next(filter(Path.is_file, (each / "pyproject.toml" for each in [start, *start.parents])), None)
+    path = project_file(start)
     if path is None:
         return Settings.model_construct()
     try:

@@ -80,4 +80,5 @@ def merge(parts: Sequence[tuple[str, Run]]) -> Run:
         complete=all(run.complete for run in runs.values()),
         backends=list(backends.values()),
         shard=None,
+        replay_options={name: options for run in runs.values() for name, options in run.replay_options.items()},
     )

@@ -1,134 +1,92 @@
 """Adding up the outcomes of a check's cases into one result."""
 
-import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from ..cases.case import Case
-from ..checks.outcome import Judged, Outcome, Problem
+from ..checks.outcome import Outcome
 from ..checks.subject import Subject
-from ..dtypes import Array
-from ..judge.precision import CLASSES, FLUSH
-from ..results import Finding, Key, Result, Status
-from . import messages
-from .extent import Extent
-from .known import VALUE, Known
+from ..diagnosis import messages
+from ..diagnosis.case_hints import Seen
+from ..diagnosis.evidence import Evidence
+from ..diagnosis.failure import DEATHS, VALUE, Failure
+from ..diagnosis.pictures import Profiler
+from ..results import Key, Result, Status
+from . import trades
+from .excuses import Excuses
+from .known import Known
 
 _MOST_FINDINGS_SHOWN = 3
 
 
-def _trades(subject: Subject) -> list[frozenset[str]]:
-    """The sets of undeclared trades that could matter in this dtype, least first."""
-    useless = {"half_accumulate"} if not subject.dtype.is_narrow else set()
-    useless |= {"tf32"} if subject.dtype.name != "float32" else set()
-    names = [each for each in (FLUSH, *reversed(CLASSES)) if each not in subject.classes | useless]
-    sets = [frozenset(each) for n in range(len(names)) for each in itertools.combinations(names, n + 1)]
-    return [each for each in sets if not {FLUSH, "fast_math"} <= each]  # fast_math includes the flush
-
-
 class Tally:
     def __init__(self, subject: Subject, key: Key, known: Sequence[Known]) -> None:
-        self.subject, self.known = subject, known
+        self.subject, self.excuses = subject, Excuses(subject.spec, known)
         self.result = replace(key.result("pass"), precision=sorted(subject.classes))
-        self.findings: dict[str, Finding] = {}
+        self.evidence: dict[str, Evidence] = {}
         self.not_run: Counter[str] = Counter()
-        self.extent = Extent()
-        self.used: set[int] = set()
+        self._seen: list[Seen] = []
+        self._profiler = Profiler()
         # The trades under which every failure so far would have passed.
-        self.trades = _trades(subject)
-
-    def excuses(self, case: Case, problem: Problem) -> bool:
-        covering = {
-            i for i, each in enumerate(self.known) if each.covers(self.subject.spec, case, problem.kind, str(problem))
-        }
-        self.used |= covering
-        return bool(covering)
-
-    def _unexcused(self, case: Case, output: Judged) -> Array:
-        wrong = remaining = output.comparison.wrong
-        for i, entry in enumerate(self.known if wrong.any() else ()):
-            if (covered := wrong & entry.covered(self.subject.spec, case, output)).any():
-                self.used.add(i)
-                remaining = remaining & ~covered
-        return remaining
-
-    def _note(self, case: Case, kind: str, describe: Callable[[], str]) -> None:
-        if kind in self.findings:
-            self.findings[kind].cases += 1
-        else:
-            body = "\n  ".join(f"{describe()}\ncase {case.id}".splitlines())
-            self.findings[kind] = Finding(kind, case.id, f"{messages.heading(self.subject, case)}: {body}")
-        if case.group not in self.findings[kind].groups:
-            self.findings[kind].groups.append(case.group)
+        self._trades = trades.candidates(subject)
 
     def add(self, case: Case, outcome: Outcome) -> None:
-        result, subject = self.result, self.subject
+        result, failures = self.result, self.excuses.failures(case, outcome)
         result.cases += 1
         result.values += outcome.draws
         result.notes += [note for note in outcome.notes if note not in result.notes]
-        for problem in outcome.problems:
-            if not self.excuses(case, problem):
-                self._note(case, problem.kind, partial(messages.problem, subject, case, problem))
-                self.trades = []
-        failing = []
+        if outcome.cdf and (result.cdf is None or (failures and not self.evidence)):
+            result.cdf = outcome.cdf
+        self._measure(outcome, failures)
+        for failure in failures:
+            if failure.kind not in self.evidence:
+                self.evidence[failure.kind] = Evidence(self.subject, failure)
+            self.evidence[failure.kind].add(failure, len(self._seen))
+        self._seen.append(Seen.of(case))
+        if any(each.kind != VALUE for each in failures):
+            self._trades = []
+        elif failures:
+            self._trades = trades.narrowed(self._trades, self.subject, self.excuses, case, outcome)
+
+    def _measure(self, outcome: Outcome, failures: list[Failure]) -> None:
+        result, spec = self.result, self.subject.spec
         for output in outcome.outputs:
-            comparison, wrong = output.comparison, self._unexcused(case, output)
+            comparison = output.comparison
             result.values += int(np.count_nonzero(comparison.judged))
-            counted = wrong | ~comparison.wrong
+            unexcused = next((each.wrong for each in failures if each.output is output), False)
+            counted = unexcused | ~comparison.wrong
             result.max_ulp = max(result.max_ulp, float(np.max(comparison.ulps, initial=0.0, where=counted)))
             result.budget_used = max(result.budget_used, float(np.max(comparison.share, initial=0.0, where=counted)))
-            failing += [(output, wrong)] if wrong.any() else []
-        for output, wrong in failing:
-            self.extent.add(output, wrong, list(subject.spec.inputs) if subject.spec.structure.elementwise else [])
-        if failing:
-            self._note(case, VALUE, lambda: messages.wrong_values(subject, case, *failing[0]))
-            self._narrow_trades(case, outcome)
-
-    def _narrow_trades(self, case: Case, outcome: Outcome) -> None:
-        def passes(trade: frozenset[str]) -> bool:
-            assert outcome.rejudge
-            again = zip(outcome.outputs, outcome.rejudge(self.subject.classes | trade), strict=True)
-            return not any(self._unexcused(case, replace(old, comparison=new)).any() for old, new in again)
-
-        if self.trades and not passes(frozenset().union(*self.trades)):
-            self.trades = []
-        passing: list[frozenset[str]] = []
-        for trade in self.trades:
-            if any(smaller < trade for smaller in passing) or passes(trade):
-                passing.append(trade)
-        self.trades = passing
+        if outcome.outputs and (result.check == "values" or any(each.output for each in failures)):
+            first, output = next(iter(spec.inputs)), next((f.output for f in failures if f.output), outcome.outputs[0])
+            is_unary = spec.structure.elementwise and len(spec.inputs) == 1 and first in output.aligned
+            self._profiler.add(output, first if is_unary else None)
 
     def finish(self, spec_fault: str = "") -> Result:
-        result = self.result
-        if finding := self.findings.get(VALUE):
-            finding.region = self.extent.regions()
-            finding.max_ulp = self.extent.max_ulp if self.extent.max_ulp < np.inf else None
-        result.findings = sorted(self.findings.values(), key=lambda each: each.kind not in ("crash", "timeout"))
+        result, known = self.result, self.excuses.known
+        if self.evidence and self._trades and not spec_fault:
+            result.passes_with = sorted(self._trades[0])
+        ordered = sorted(self.evidence.items(), key=lambda item: item[0] not in DEATHS)
+        result.findings = [evidence.finding(self._seen, result.passes_with) for _, evidence in ordered]
         result.max_ulp, result.budget_used = (float(f"{x:.4g}") for x in (result.max_ulp, result.budget_used))
+        result.errors = self._profiler.profile() if result.max_ulp or result.findings else None
         result.notes += [f"{count} cases were not run: {reason}" for reason, count in self.not_run.items()]
-        result.known = list(dict.fromkeys(self.known[i].reason for i in sorted(self.used)))
+        result.known = list(dict.fromkeys(known[i].reason for i in sorted(self.excuses.used)))
         result.status, result.message = self._verdict(spec_fault)
         if result.status in ("fail", "xfail", "xpass"):
-            result.stale = [each.reason for i, each in enumerate(self.known) if i not in self.used]
+            result.stale = [each.reason for i, each in enumerate(known) if i not in self.excuses.used]
         return result
 
     def _verdict(self, spec_fault: str) -> tuple[Status, str]:
-        result = self.result
+        result, known = self.result, self.excuses.known
         if result.findings:
-            lines = [
-                each.message + (f", and {each.cases - 1} more in: {', '.join(each.groups)}" if each.cases > 1 else "")
-                for each in result.findings[:_MOST_FINDINGS_SHOWN]
-            ]
-            if self.trades and not spec_fault:
-                result.passes_with = sorted(self.trades[0])
-                keywords = messages.declaration(self.trades[0])
-                lines.append(f"This passes with {keywords}. If that trade is intended, declare it on the backend.")
+            lines = [each.message for each in result.findings[:_MOST_FINDINGS_SHOWN]]
+            lines += [messages.trade(result.passes_with), spec_fault]
             statuses: dict[str, Status] = {"crash": "crash", "timeout": "timeout"}
-            return statuses.get(result.findings[0].kind, "fail"), "\n".join([*lines, *filter(None, [spec_fault])])
+            return statuses.get(result.findings[0].kind, "fail"), "\n".join(filter(None, lines))
         if spec_fault:
             return "error", spec_fault
         if result.known:
@@ -137,6 +95,4 @@ class Tally:
             return "unsupported", self.not_run.most_common(1)[0][0]
         if not result.cases or (not result.values and result.check not in ("errors", "shapes")):
             return "skip", "no case had anything to judge"
-        return (
-            ("xpass", f"listed as a known failure, but passed: {self.known[0].reason}") if self.known else ("pass", "")
-        )
+        return ("xpass", f"listed as a known failure, but passed: {known[0].reason}") if known else ("pass", "")

@@ -45,6 +45,7 @@ class Death:
     phase: str
     case: str
     output: str
+    has_called: bool  # whether this job had called its kernel
 
     @property
     def story(self) -> str:
@@ -184,7 +185,7 @@ class Worker:
         if place := next((each for each in frames if each.startswith("File") and "/ctypes/" not in each), ""):
             cause += f" at {place.removeprefix('File ')}"
         now = self._board.read()
-        return Death(kind, cause, now.phase, now.case, self._last_output().decode(errors="replace").strip())
+        return Death(kind, cause, now.phase, now.case, self._last_output().decode(errors="replace").strip(), now.has_called)
 
     def _kill(self) -> int:
         for kill in (os.killpg, os.kill):

@@ -14,6 +14,8 @@ jobs:
         env:
           OPTEST_SOURCE: ${{ vars.OPTEST_SOURCE }}
       - run: optest run --out reports
+      - run: cat reports/summary.md >> "$GITHUB_STEP_SUMMARY"
+        if: always()
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -1,0 +1,63 @@
+"""`optest replay`."""
+
+import faulthandler
+import sys
+from pathlib import Path
+from typing import Any
+
+from .. import dtypes
+from ..diagnosis import messages, saved, script
+from ..errors import UsageError, unknown
+from ..paths import relative
+from ..report import folder
+from ..results import Finding, Result
+from ..runner import execute
+from ..runner.lookup import find_test
+from ..runner.settings import Settings
+from .terminal import say
+
+
+def _saved_finding(source: Path, name: str, number: int) -> tuple[Result, Finding]:
+    failed = {each.id: each for each in folder.read(source).results if any(f.saved for f in each.findings)}
+    if name not in failed:
+        raise unknown("failure", name, failed) if failed else UsageError(f"{source} holds no failure to replay")
+    findings = failed[name].findings
+    if number > len(findings) or findings[number - 1].saved is None:
+        raise UsageError(f"{name} has no saved finding {number}; it has {len(findings)}")
+    return failed[name], findings[number - 1]
+
+
+def replay(source: Path, name: str, number: int, settings: Settings, test: str | None, script_path: Path | None) -> int:
+    result, finding = _saved_finding(source, name, number)
+    assert finding.saved
+    subject, case = (
+        find_test(result.key, settings.backends, settings.specs, test).subject(result.key),
+        saved.load(finding.saved, result.dtype),
+    )
+    if len(case.inputs) != len(subject.spec.inputs) or case.attributes.keys() - subject.spec.attributes.keys():
+        raise UsageError(f"the saved case does not fit the spec of {result.op}, which must have changed since")
+    if reason := execute.reason_not_to_run(subject, result.key):
+        raise UsageError(f"cannot replay {name}: {reason.message}")
+    if script_path:
+        sources = {"backends": list(map(relative, settings.backends)), "specs": list(map(relative, settings.specs))}
+        origin: dict[str, Any] = {"test": test} if test else dict(sources)
+        text = script.write(subject, case, finding, origin)
+        try:
+            with script_path.open("x", encoding="utf-8") as file:
+                file.write(text)
+        except OSError as error:
+            raise UsageError(f"cannot write {script_path}: {error.strerror}") from None
+        say(f"wrote {script_path}")
+        return 0
+    if finding.kind in ("crash", "timeout"):
+        faulthandler.enable(sys.__stderr__ or sys.stderr)
+        say(f"This case {'hung' if finding.kind == 'timeout' else 'crashed'}, and now runs in this process.")
+        sys.stdout.flush()
+    failures = execute.replay(subject, case)
+    for failure in failures:
+        say(messages.describe(subject, failure).replace("\n", "\n  "))
+    shapes = ", ".join(f"{dtypes.of(x).name}{list(x.shape)}" for x in case.inputs)
+    say(
+        f"{name}: this case, {shapes}, {'still fails' if failures else 'now passes'}", fg="red" if failures else "green"
+    )
+    return int(bool(failures))

@@ -1,0 +1,65 @@
+"""The words of a failure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import dtypes
+from ..cases.case import Case
+from ..cases.layouts import CONTIGUOUS
+from ..checks.subject import Subject
+from ..dtypes import Array
+from ..judge.compare import explain, show
+from ..judge.precision import CLASSES, FLUSH
+from .failure import Failure
+
+_SHOWN = 12
+
+
+def _heading(subject: Subject, case: Case) -> str:
+    """The op, dtype, shapes and attributes of a case."""
+    layouts = [f" {each}" if each != CONTIGUOUS else "" for each in case.layouts] or [""] * len(case.inputs)
+    named = zip(subject.spec.inputs, case.inputs, layouts, strict=False)
+    parts = [f"{name}: shape {x.shape}{layout}" for name, x, layout in named]
+    parts += [f"cotangent:{layout}" for layout in layouts[len(case.inputs) :] if layout]
+    parts += [f"{name}={value!r}" for name, value in case.attributes.items()]
+    return f"{subject.spec.op} {subject.dtype.name} on {subject.backend.name}, {', '.join(parts)}"
+
+
+def _few(array: Array) -> str:
+    flat, dtype = dtypes.widen(array.ravel()[:_SHOWN]), dtypes.of(array)
+    if array.size > _SHOWN and not np.ptp(array.view(dtype.unsigned)):
+        return f"all {show(flat[0], dtype)}"
+    return f"[{', '.join(show(each, dtype) for each in flat)}{', ...' if array.size > _SHOWN else ''}]"
+
+
+def _inputs(subject: Subject, case: Case) -> str:
+    arrays = dict(zip(subject.spec.inputs, case.inputs, strict=True))
+    arrays |= {} if case.cotangent is None else {"dy": case.cotangent}
+    return "input " + ", ".join(f"{name}={_few(x)}" for name, x in arrays.items())
+
+
+def _wrong_values(subject: Subject, failure: Failure) -> list[str]:
+    assert failure.output
+    output, index, wrong = failure.output, failure.index, failure.wrong
+    lines = [f"{np.count_nonzero(wrong)} of {wrong.size} values wrong in {output.name}"]
+    if subject.spec.structure.elementwise and output.aligned.keys() >= subject.spec.inputs.keys():
+        at = [f"{name}={show(dtypes.widen(np.asarray(x[index])), dtypes.of(x))}" for name, x in output.aligned.items()]
+        lines += [f"at {list(index)}, input {', '.join(at)}: {explain(output.comparison, index)}"]
+    else:
+        lines += [_inputs(subject, failure.case), f"at {list(index)}: {explain(output.comparison, index)}"]
+    return [*lines, *filter(None, [output.remark])]
+
+
+def describe(subject: Subject, failure: Failure) -> str:
+    lines = _wrong_values(subject, failure) if failure.output else [failure.text, _inputs(subject, failure.case)]
+    return f"{_heading(subject, failure.case)}: " + "\n".join(lines)
+
+
+def trade(classes: Sequence[str]) -> str:
+    """A sentence with the keywords that declare these trades, if there are any."""
+    named = [f'"{each}"' for each in CLASSES if each in classes]
+    keywords = [f"precision={named[0] if len(named) == 1 else '[' + ', '.join(named) + ']'}"] if named else []
+    keywords += [f"{FLUSH}=True"] if FLUSH in classes else []
+    advice = "If that trade is intended, declare it on the backend."
+    return f"This passes with {', '.join(keywords)}. {advice}" if keywords else ""
