@@ -72,6 +72,10 @@ class Format:
     def _top_binade(self) -> float:
         return float(np.ldexp(0.5, np.frexp(self.max)[1]))
 
+    @cached_property
+    def max_bits(self) -> int:
+        return int(self.cast(self.max).view(self.unsigned))
+
     def all_values(self) -> Array:
         return np.arange(1 << self.bits, dtype=self.unsigned).view(self.numpy)
 

@@ -129,6 +129,45 @@ class Finding:
     saved: SavedCase | None = None
 
 
+_RANGE_GAP, _RANGES_SHOWN = 1 << 16, 8
+
+
+def merged_ranges(ranges: list[list[int]]) -> list[list[int]]:
+    """Ranges of [first, last, wrong], in order, with near neighbours joined."""
+    merged: list[list[int]] = []
+    for first, last, wrong in sorted(ranges):
+        # Bit 31 is a float32's sign, so patterns across it are no neighbours.
+        if merged and first - merged[-1][1] <= _RANGE_GAP and first >> 31 == merged[-1][1] >> 31:
+            merged[-1] = [merged[-1][0], last, merged[-1][2] + wrong]
+        else:
+            merged.append([first, last, wrong])
+    return merged
+
+
+@dataclass
+class Sweep:
+    """Inputs are numbered by their bits. `ends` spells out the numbers in `ranges`, and `verdict` is a run's text."""
+
+    worst_input: str
+    worst_number: int
+    wrong: int
+    ranges: list[list[int]]
+    ends: dict[str, str]
+    verdict: str
+
+    def figures(self, result: "Result") -> str:
+        worst = f"worst error {result.max_ulp:.4g} ULP at {self.worst_input}" if self.worst_input else "no error"
+        lines = [f"{result.values:,} inputs judged, {self.wrong:,} wrong; {worst}"]
+        for first, last, wrong in sorted(sorted(self.ranges, key=lambda each: -each[2])[:_RANGES_SHOWN]):
+            span = self.ends.get(str(first), "") + ("" if first == last else f" to {self.ends.get(str(last), '')}")
+            lines.append(f"  {wrong:,} wrong at {span}")
+        more = len(self.ranges) - _RANGES_SHOWN
+        return "\n".join([*lines, *([f"  and {more:,} more ranges, in results.json"] if more > 0 else [])])
+
+    def message(self, result: "Result") -> str:
+        return "\n".join(filter(None, [self.figures(result), self.verdict]))
+
+
 @dataclass
 class Result:
     """The outcome of one check for one op, backend and dtype. It holds no timing, so reruns compare equal."""
@@ -153,6 +192,7 @@ class Result:
     stale: list[str] = field(default_factory=list)
     errors: ErrorProfile | None = None
     cdf: Cdf | None = None
+    sweep: Sweep | None = None
 
     @property
     def key(self) -> Key:

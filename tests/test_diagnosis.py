@@ -24,7 +24,11 @@ BY_ID = {bug.id: bug for bug in BUGS}
         ("add-bfloat16-truncates", [1], ["results are rounded toward zero.*"]),
         ("log-float64-float-constant", [1], ["off by a constant factor of 1.000000003"]),
         ("softmax-float32-eps-in-denominator", [1], ["off by a constant factor of 0.99999"]),
-        ("sigmoid-float64-float-inside", [1], [r"only where abs\(x\) is .* to 1", "results have only float32 precision"]),
+        (
+            "sigmoid-float64-float-inside",
+            [1],
+            [r"only where abs\(x\) is .* to 1", "results have only float32 precision"],
+        ),
         ("matmul-float32-tf32", [1, 1], [".* that TF32 makes"]),
         ("sum-float16-partials-in-half", None, [".* that a 16-bit accumulator makes"]),
         ("exp-float32-through-exp2", [1], [".* that fast-math instructions make"]),

@@ -11,4 +11,5 @@ BY_NAME: dict[str, Any] = {
     "errors": errors,
     "gradient": gradient,
     "distribution": distribution,
+    "sweep": values,  # one case of a sweep, as when it is confirmed or replayed
 }

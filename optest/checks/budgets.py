@@ -57,6 +57,16 @@ def _tolerated(spec: Spec, tolerance: Tolerance, p: Precision, r: Array) -> Arra
     return allowed + p.narrowing(r) / (8 if tolerance.is_exact else 1)
 
 
+def least_ulps(spec: Spec, p: Precision) -> float:
+    """ULPs of the output that every element's budget reaches, whatever its input."""
+    tolerance = tolerance_of(spec, p)
+    if tolerance is None:
+        return 0.0
+    # Only the part counted in ULPs, at a subnormal and at a normal value.
+    probes, in_ulps = np.array([0.0, 1.0]), tolerance.model_copy(update={"rtol": None, "atol": None})
+    return float(np.min(_tolerated(spec, in_ulps, p, probes) / p.dtype.ulp(probes)))
+
+
 def _from_function(
     spec: Spec, p: Precision, inputs: Sequence[Array], attributes: Entry, values: Sequence[Array]
 ) -> list[Array]:

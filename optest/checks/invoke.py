@@ -10,8 +10,8 @@ from ..backend.adapter import NotDifferentiable
 from ..backend.backend import Kernel
 from ..backend.staging import Staged, storage
 from ..cases.case import Case
-from ..cases.layouts import CONTIGUOUS, MISALIGNED
-from ..dtypes import FORMATS, Array, Format, Shape, widen
+from ..cases.layouts import CONTIGUOUS, MISALIGNED, filler
+from ..dtypes import FORMATS, Array, Format, Shape, of, widen
 from ..errors import Unsupported, UsageError
 from ..spec.functions import raised_at
 from . import activity, floating_point
@@ -91,6 +91,21 @@ class Call:
         self.guarded(lambda: self.bound(kernel, out=out, **more)(*self.inputs))
         return out
 
+    def unguarded(self, inputs: Sequence[Array], slot: Slot) -> Array:
+        """The output for other inputs, with no copies and no guard bands. It lasts until the next call."""
+        backend, kernel = self.subject.backend, self.subject.forward
+        assert kernel
+        arrays = [backend.adapter.upload(x.view(storage(backend, of(x)))) for x in inputs]
+        out = {}
+        if kernel.out:
+            poison = np.full(slot.shape, filler(slot.dtype, 0), slot.dtype.unsigned)
+            out["out"] = backend.adapter.upload(poison.view(storage(backend, slot.dtype)))
+        returned = self.guarded(lambda: self.bound(kernel, **out)(*arrays))
+        host = self._collect(out.get("out", returned), slot, copy=None)
+        for problem in self._wrong_dtypes.values():
+            raise problem
+        return host
+
     def collect(self, returned: Any, slots: Sequence[Slot]) -> list[Array]:
         """Copies of the outputs on the host, in their own dtypes."""
         outputs = list(returned) if isinstance(returned, tuple | list) else [returned]
@@ -98,14 +113,14 @@ class Call:
             raise Problem("outputs", f"got {len(outputs)} outputs, wanted {len(slots)}")
         return [self._collect(output, slot) for output, slot in zip(outputs, slots, strict=True)]
 
-    def _collect(self, output: Any, slot: Slot) -> Array:
+    def _collect(self, output: Any, slot: Slot, copy: bool | None = True) -> Array:
         backend = self.subject.backend
         if not backend.adapter.owns(output):
             advice = " If it fills a buffer, register it with out=True." if output is None else ""
             raise Problem("type", f"{slot.name} is a {type(output).__name__}, not a {backend.arrays} array.{advice}")
         wanted = storage(backend, slot.dtype)
         try:
-            host = np.array(self.guarded(lambda: backend.adapter.download(output)))
+            host = np.array(self.guarded(lambda: backend.adapter.download(output)), copy=copy)
         except Problem as problem:
             if not isinstance(problem.__cause__, UsageError):
                 raise

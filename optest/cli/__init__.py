@@ -66,6 +66,25 @@ def run(
 
 
 @app.command()
+def sweep(
+    op: str,
+    backends: Annotated[list[str] | None, typer.Option("--backend", metavar="NAME|FILE", help="Default: cpu.")] = None,
+    specs: Specs = None,
+    dtype: Annotated[str, typer.Option(help="32 bits or fewer for one input, and 16 or fewer for two.")] = "float32",
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    shard: ShardOption = None,
+    out: Out = None,
+) -> None:
+    """Judge an elementwise op on every bit pattern."""
+    from .options import merged
+    from .sweeping import sweep_op
+
+    settings = merged(backends=backends, specs=specs, jobs=jobs, timeout=timeout, out=out and str(out))
+    raise typer.Exit(sweep_op(settings, op, dtype, shard))
+
+
+@app.command()
 def replay(
     source: Folder,
     result: Annotated[str, typer.Argument(metavar="ID", help="Such as exp-mine-float32-values.")],

@@ -28,7 +28,7 @@ class Planned(NamedTuple):
     sources: dict[str, str]  # where each backend came from
 
 
-def _plan(suite: Suite, shard: tuple[int, int] | None) -> Planned:
+def plan(suite: Suite, shard: tuple[int, int] | None) -> Planned:
     loaded = suite.load()
     keys, run = list(loaded.tests), Run([], backends=loaded.backends)
     if shard:
@@ -70,10 +70,10 @@ def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline:
     earlier = read(baseline) if baseline else None
     suite = Suite(settings.backends, settings.specs, settings.ops, settings.dtypes, settings.checks)
     folder, progress = Path(settings.out or "reports"), Progress()
-    plan = partial(_plan, suite, shards.parse(shard) if shard is not None else None)
+    planning = partial(plan, suite, shards.parse(shard) if shard is not None else None)
     jobs.preload(settings.dtypes)
     with pool_for(settings, progress) as pool:
-        keys, run, sources = plan() if in_process else jobs.call(pool, plan)
+        keys, run, sources = planning() if in_process else jobs.call(pool, planning)
         run.seed, run.environment = settings.seed, environment()
         share_gpus(pool, run)
         checks = [jobs.Check(suite, key, settings.seed) for key in keys]

@@ -29,6 +29,7 @@ class Progress:
 
     @contextlib.contextmanager
     def showing(self, total: int) -> Iterator[None]:
+        self.done = self.failed = 0
         if not sys.stderr.isatty():
             yield
             return

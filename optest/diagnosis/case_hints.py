@@ -20,8 +20,8 @@ _DATA = {
     "when the input holds NaN or an infinity": {"nan", "inf", "minus-inf", "masked"},
     "on rows far below zero": {"negative"},
     "on rows whose mean dwarfs their spread": {"offset", "negative", "constant"},
-    "on large values": {"large", "broad", "offset", "negative", "spikes", "extremes", "lowest", "close"},
-    "on small values": {"small", "tiny"},
+    "on values of large magnitude": {"large", "broad", "offset", "negative", "spikes", "extremes", "lowest", "close"},
+    "on values of small magnitude": {"small", "tiny"},
     "when values tie": {"ties", "constant", "whole"},
 }
 

@@ -66,7 +66,7 @@ class Evidence:
     def _fits(self, trade: str, seen: Sequence[Seen]) -> bool:
         """A class may excuse a bug by luck. The real trade shows on ordinary data, and an accumulator's grows."""
         is_ordinary = any(seen[number].data in ("dense", "same-sign") for number in self._failing)
-        if self.subject.check != "values" or not is_ordinary or self._elements.wrong_share < 0.02:
+        if self.subject.check not in ("values", "sweep") or not is_ordinary or self._elements.wrong_share < 0.02:
             return False
         if trade != "half_accumulate":
             return True

@@ -181,7 +181,7 @@ class _Search:
         for i in range(len(self.case.inputs)):
             x = dtypes.widen(self.case.inputs[i])
             ones = [np.ones_like(x), np.where(np.isfinite(x), 1, x)] if may_flatten else []
-            rounded = [np.rint(x), *(_to_digits(x, n) for n in (1, 2, 3))] if x.dtype.kind == "f" else []
+            rounded = [_to_digits(np.rint(x), 1), *(_to_digits(x, n) for n in (1, 2, 3))] if x.dtype.kind == "f" else []
             counting = np.arange(1, x.size + 1).reshape(x.shape) if x.size <= 256 else x
             for values in (*ones, counting, *rounded):
                 if np.array_equal(values, x, equal_nan=True) and values is not counting:

@@ -51,7 +51,7 @@ def reason_not_to_run(subject: Subject, key: Key) -> Result | None:
 
 
 @contextlib.contextmanager
-def _conditions(subject: Subject) -> Iterator[None]:
+def conditions(subject: Subject) -> Iterator[None]:
     # Overflow is a tested value, and a caller's -W error must not turn it into a failure.
     with (
         np.errstate(all="ignore"),
@@ -67,12 +67,12 @@ def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths |
     if result := reason_not_to_run(subject, key):
         return result
     tally = Tally(subject, key, known)
-    with _conditions(subject):
+    with conditions(subject):
         try:
             _run_cases(subject, tally, deaths)
             # After a fatal error with no supervisor, the kernel cannot be called again.
             for evidence in tally.evidence.values() if deaths is not None or "crash" not in tally.evidence else ():
-                evidence.smallest = shrink(subject, evidence.first, _prober(subject, known, evidence.first, deaths))
+                evidence.smallest = shrink(subject, evidence.first, prober(subject, known, evidence.first, deaths))
         except (UsageError, Fatal):
             raise
         except Exception as error:
@@ -84,11 +84,11 @@ def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths |
 
 def replay(subject: Subject, case: Case) -> list[Failure]:
     """What is wrong with one case, run alone in this process."""
-    with _conditions(subject):
-        return Excuses(subject.spec, ()).failures(case, _examine(subject, case, case.id, None))
+    with conditions(subject):
+        return Excuses(subject.spec, ()).failures(case, examine(subject, case, case.id, None))
 
 
-def _examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> Outcome:
+def examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> Outcome:
     """`name` is what the supervisor will call this attempt if it never returns."""
     activity.board.start_case(name)
     if deaths and name in deaths:
@@ -121,7 +121,7 @@ def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
                 continue
             raise
         try:
-            tally.add(case, _examine(subject, case, recipe.id, deaths))
+            tally.add(case, examine(subject, case, recipe.id, deaths))
         except OutsideDomain:
             continue
         except Unsupported as reason:
@@ -130,7 +130,7 @@ def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
             return
 
 
-def _prober(subject: Subject, known: Sequence[Known], failure: Failure, deaths: Deaths | None) -> Probe:
+def prober(subject: Subject, known: Sequence[Known], failure: Failure, deaths: Deaths | None) -> Probe:
     """Probes are numbered, and the search is the same each time. So a new worker picks up where one died."""
     excuses, numbers = Excuses(subject.spec, known), itertools.count()
     fatal = {name: death for name, death in (deaths or {}).items() if _PROBE in name}
@@ -144,7 +144,7 @@ def _prober(subject: Subject, known: Sequence[Known], failure: Failure, deaths: 
         if is_last_worker and number > last:
             raise Exhausted
         try:
-            outcome = _examine(subject, case, f"{case.id}{_PROBE}{failure.kind} {number}", deaths)
+            outcome = examine(subject, case, f"{case.id}{_PROBE}{failure.kind} {number}", deaths)
         except (OutsideDomain, Unsupported):
             return None
         return next((each for each in excuses.failures(case, outcome) if each.manner == failure.manner), None)

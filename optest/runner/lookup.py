@@ -35,6 +35,7 @@ def _tests_at(address: str) -> dict[Key, OpTest]:
 
 def find_test(key: Key, backends: Sequence[str], specs: Sequence[str], test: str | None) -> OpTest:
     """`test` is a pytest address such as tests/test_ops.py::test_conformance."""
+    key = key._replace(check="values") if key.check == "sweep" else key
     suite = Suite(tuple(backends), tuple(specs), (key.op,), (key.dtype,), (key.check,))
     tests = _tests_at(test) if test else suite.load().tests
     if key not in tests:

@@ -60,7 +60,7 @@ class Tally:
             counted = unexcused | ~comparison.wrong
             result.max_ulp = max(result.max_ulp, float(np.max(comparison.ulps, initial=0.0, where=counted)))
             result.budget_used = max(result.budget_used, float(np.max(comparison.share, initial=0.0, where=counted)))
-        if outcome.outputs and (result.check == "values" or any(each.output for each in failures)):
+        if outcome.outputs and (result.check in ("values", "sweep") or any(each.output for each in failures)):
             first, output = next(iter(spec.inputs)), next((f.output for f in failures if f.output), outcome.outputs[0])
             is_unary = spec.structure.elementwise and len(spec.inputs) == 1 and first in output.aligned
             self._profiler.add(output, first if is_unary else None)

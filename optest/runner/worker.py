@@ -78,6 +78,14 @@ def _capture_output(log: IO[bytes]) -> None:
     libc.setbuf(ctypes.c_void_p.in_dll(libc, "__stdoutp" if sys.platform == "darwin" else "stdout"), None)
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands each large array back to the kernel, and the next one then pays a page fault per page."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt(trim_threshold, 1 << 28)
+        mallopt(mmap_threshold, 1 << 25)
+
+
 def _serve(connection: Connection) -> NoReturn:
     while True:
         job = connection.recv()
@@ -111,6 +119,7 @@ class Worker:
                 _capture_output(self._log)
                 faulthandler.enable(self._stack, all_threads=False)
                 activity.board = self._board
+                _keep_freed_memory()
                 _serve(theirs)
             except BaseException:
                 traceback.print_exc()
@@ -185,7 +194,9 @@ class Worker:
         if place := next((each for each in frames if each.startswith("File") and "/ctypes/" not in each), ""):
             cause += f" at {place.removeprefix('File ')}"
         now = self._board.read()
-        return Death(kind, cause, now.phase, now.case, self._last_output().decode(errors="replace").strip(), now.has_called)
+        return Death(
+            kind, cause, now.phase, now.case, self._last_output().decode(errors="replace").strip(), now.has_called
+        )
 
     def _kill(self) -> int:
         for kill in (os.killpg, os.kill):

@@ -1,0 +1,143 @@
+"""`optest sweep`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from .. import dtypes
+from ..checks import activity
+from ..checks.outcome import Fatal, Problem
+from ..checks.subject import Subject
+from ..errors import SpecFault, Unsupported, UsageError
+from ..results import Key, Result, Run, Shard
+from ..runner import jobs, known, machine, shards
+from ..runner.environment import environment
+from ..runner.execute import conditions, reason_not_to_run
+from ..runner.pool import Pool
+from ..runner.settings import Settings
+from ..runner.suite import Suite
+from ..runner.worker import Death
+from ..sweep import conclusion, part
+from ..sweep.device_screen import screen_for
+from ..sweep.screen import HostScreen
+from ..sweep.space import CHUNK, Space
+from .running import INTERRUPTED, plan, pool_for, recording, replay_options
+from .terminal import Progress, conclude, say
+
+Range = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class _Target:
+    """One backend's sweep, in terms that any worker can follow."""
+
+    suite: Suite
+    key: Key
+
+    def subject(self) -> Subject:
+        return self.suite.test_for(self.key._replace(check="values")).subject(self.key)
+
+    def known(self) -> list[known.Known]:
+        """An entry for the values check holds here too, if it names inputs or errors and not cases."""
+        values = self.key._replace(check="values")
+        entries = known.load(self.subject().backend)
+        return [each for each in entries if each.applies_to(self.key) or (each.applies_to(values) and not each.cases)]
+
+    def do(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """The work's answer, or the result that ends the sweep."""
+        if result := reason_not_to_run(self.subject(), self.key):
+            return result
+        with conditions(self.subject()):
+            try:
+                return work(self, _screen(self), *arguments)
+            except Fatal:
+                raise
+            except Problem as problem:
+                return self.stopped("fail", str(problem), activity.board.read().case)
+            except Unsupported as reason:
+                return self.key.result("unsupported", str(reason))
+            except SpecFault as fault:
+                return self.stopped("error", f"the spec is at fault: {fault}", activity.board.read().case)
+
+    def stopped(self, status: Any, story: str, case: str) -> Result:
+        where = f", in the block from bit pattern {int(case):#010x}" if case.isdigit() else ""
+        return self.key.result(status, f"{self.key.op} {self.key.dtype} on {self.key.backend}{where}: {story}")
+
+
+@cache
+def _screen(target: _Target) -> HostScreen:
+    subject = target.subject()
+    return screen_for(subject, Space.of(subject.spec, subject.dtype))
+
+
+def _prepare(target: _Target, screen: HostScreen, shard: tuple[int, int]) -> tuple[list[Range], float]:
+    """Chunks are dealt to shards in turn, since their cost varies with the size of the input."""
+    size, step = screen.space.size, max(CHUNK, screen.block)
+    ranges = [(start, min(start + step, size)) for start in range(0, size, step)][shard[0] - 1 :: shard[1]]
+    return ranges, part.glance(screen, ranges) if ranges else 0.0
+
+
+def _sweep(target: _Target, screen: HostScreen, chunk: Range, floor: float) -> part.Part:
+    return part.sweep(screen, target.known(), *chunk, floor)
+
+
+def _conclude(target: _Target, screen: HostScreen, total: part.Part, ranges: list[Range]) -> Result:
+    return conclusion.conclude(screen, target.key, target.known(), total, ranges)
+
+
+def _answers(pool: Pool, target: _Target, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
+    """After an answer that ends the sweep, the queued calls are dropped."""
+    pool.queue.extend(partial(target.do, *each) for each in calls)
+    for _, answer in pool.answers():
+        if isinstance(answer, UsageError):
+            raise answer
+        if isinstance(answer, Death):
+            answer = target.stopped(answer.kind, f"the kernel {answer.story}", answer.case)
+        if isinstance(answer, Result):
+            pool.queue.clear()
+        yield answer
+
+
+def _result(pool: Pool, target: _Target, shard: tuple[int, int], progress: Progress) -> Result:
+    (prepared,) = _answers(pool, target, [(_prepare, shard)])
+    if isinstance(prepared, Result):
+        return prepared
+    (ranges, floor), total, stops = prepared, part.Part(), []
+    if not ranges:
+        return target.key.result("skip", "this shard has no inputs")
+    with progress.showing(len(ranges)):
+        for answer in _answers(pool, target, [(_sweep, each, floor) for each in ranges]):
+            if isinstance(answer, Result):
+                stops.append(answer)
+            else:
+                total.add(answer)
+                progress.advance(bool(answer.wrong))
+    if stops:
+        return min(stops, key=lambda each: each.message)
+    (result,) = _answers(pool, target, [(_conclude, total, ranges)])
+    return result
+
+
+def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
+    suite = Suite(settings.backends or ("cpu",), settings.specs, (op,), (dtypes.get(dtype).name,), ("values",))
+    folder, progress, share = Path(settings.out or "reports"), Progress(), shards.parse(shard or "1/1")
+    jobs.preload(())
+    with pool_for(settings, progress) as pool:
+        keys, planned, sources = jobs.call(pool, partial(plan, suite, (1, 1)))
+        if not keys:
+            raise UsageError(f"the spec of {op} has no values to sweep in {suite.dtypes[0]}")
+        assert planned.shard
+        run = Run([], seed=settings.seed, backends=planned.backends, environment=environment())
+        run.shard = Shard(*share, f"sweep-{planned.shard.selection}") if shard else None
+        if any(each.device != "cpu" for each in run.backends):
+            pool.size = min(pool.size, len(machine.gpus()) or pool.size)  # one worker keeps a GPU busy
+        with recording(run, folder) as journal:
+            for key in keys:
+                result = _result(pool, _Target(suite, key._replace(check="sweep")), share, progress)
+                journal.add(result, replay_options(settings, sources[key.backend]))
+    for result in run.results:
+        say(f"{result.id}: {result.sweep.figures(result) if result.sweep else result.status}\n")
+    status = conclude(run, folder)
+    return status if run.complete else INTERRUPTED
