@@ -16,7 +16,7 @@ Shape: TypeAlias = tuple[int, ...]
 _EXPONENT_BITS = np.uint64(0x7FF0_0000_0000_0000)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Format:
     """One dtype. `eps` and `tiny`, the smallest normal, apply to floats only."""
 
@@ -130,6 +130,8 @@ def _spelling(dtype: object) -> str:
 
 def get(dtype: object) -> Format:
     """The format for a name in any usual spelling, or for a library's dtype object."""
+    if type(dtype) is str and dtype in FORMATS:
+        return FORMATS[dtype]
     name = _spelling(dtype)
     if (found := FORMATS.get(_SPELLINGS.get(name, name))) is None:
         raise unknown("dtype", dtype, FORMATS)
@@ -156,6 +158,8 @@ def widen(array: Array) -> Array:
     """Floats as float64; integers and bool stay exact, as they are."""
     if array.dtype.kind in "iub":
         return array
+    if array.itemsize == 8:
+        return array.astype(np.float64)
     with np.errstate(invalid="ignore"):  # signalling NaNs
         return array.astype(np.float64)
 

@@ -1,7 +1,7 @@
 """NumPy or CuPy, set up for one dtype."""
 
 import importlib
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,17 @@ import numpy as np
 from optest import Array
 
 
+@cache
 def _dtype(name: str) -> np.dtype:
     return np.dtype(getattr(np, name, None) or getattr(importlib.import_module("ml_dtypes"), name))
 
 
+@cache
+def _name(dtype: np.dtype) -> str:
+    return dtype.name
+
+
+@cache
 def _float8_values(name: str) -> Array:
     return np.arange(256, dtype=np.uint8).view(_dtype(name)).astype(np.float32)
 
@@ -24,7 +31,8 @@ class Library:
         self._arrays, self._special, self.dtype_name = arrays, special, dtype
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(importlib.import_module(self._arrays), name)
+        setattr(self, name, found := getattr(importlib.import_module(self._arrays), name))
+        return found
 
     @cached_property
     def special(self) -> Any:
@@ -41,7 +49,7 @@ class Library:
             x = x.view(_dtype("bfloat16"))
         elif "float8" in self.dtype_name:
             x = self.asarray(_float8_values(self.dtype_name))[x]
-        elif x.dtype.name not in accepted:
+        elif _name(x.dtype) not in accepted:
             raise TypeError(f"{x.dtype.name} is not supported; expected one of {', '.join(accepted)}")
         compute = ("float64" if wide or self.dtype_name == "float64" else "float32") if is_float else self.dtype_name
         return x.astype(compute, copy=False)

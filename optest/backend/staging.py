@@ -66,6 +66,8 @@ class Staged:
     def damage(self, name: str, is_output: bool = False) -> tuple[str, str] | None:
         """The kind of harm done to memory that the kernel should have left alone, and a sentence about it."""
         changed = self._changed()
+        if not changed.any():
+            return None
         if self.adapter.has_views:
             inside = self.placement.view(changed)
             count = np.count_nonzero(changed)

@@ -1,8 +1,9 @@
 """Turning a recipe into a case."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from .layouts import BROADCAST
 from .pools import POOLS
 from .rows import GENERATORS, SHARED
 
+T = TypeVar("T")
 INVALID_GROUPS = ("incompatible", "bad-axis", "invalid", "dtype")
 
 
@@ -31,6 +33,8 @@ class Builder:
     def __init__(self, spec: Spec, dtype: Format, seed: int, reach: tuple[float, float] | None = None) -> None:
         self.spec, self.dtype, self.seed, self.reach = spec, dtype, seed, reach
         self._pools: dict[str, list[Array]] = {}
+        # Set to a dict, this keeps each case and what was derived from it, for the next backend.
+        self.kept: dict[str, tuple[Case, dict[str, Any]]] | None = None
 
     def _sources(self, rng: np.random.Generator, names: Sequence[str] = ()) -> list[Source]:
         formats = [dtypes.FORMATS[name] for name in names] or self.spec.input_formats(self.dtype)
@@ -51,7 +55,22 @@ class Builder:
             self._pools[name] = [source.finish(each) for source, each in zip(sources, columns, strict=True)]
         return self._pools[name]
 
+    def derived(self, case: Case, name: str, make: Callable[[], T]) -> T:
+        kept_case, things = (self.kept or {}).get(case.id, (None, {}))
+        if kept_case is not case:
+            return make()
+        if name not in things:
+            things[name] = make()
+        return things[name]
+
     def build(self, recipe: Recipe) -> Case:
+        if self.kept is None:
+            return self._build(recipe)
+        if recipe.id not in self.kept:
+            self.kept[recipe.id] = self._build(recipe), {}
+        return self.kept[recipe.id][0]
+
+    def _build(self, recipe: Recipe) -> Case:
         sources = self._sources(generator(self.seed, self.spec.op, recipe.id), recipe.dtypes)
         if recipe.data == "example":
             entry = self.spec.examples[recipe.part]

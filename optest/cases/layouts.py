@@ -1,7 +1,8 @@
 """Where an array's elements lie in a buffer, between guard bands."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Placement:
         size = buffer.itemsize
         return np.ndarray(self.shape, buffer.dtype, buffer, self.offset * size, [n * size for n in self.strides])
 
-    @cached_property
+    @property
     def guards(self) -> Array:
         """Which elements of the buffer are no part of the array."""
         mask = np.ones(self.length, bool)
@@ -48,6 +49,7 @@ def _row_major(shape: Shape, step: int = 1, padding: int = 0) -> list[int]:
     return strides[::-1]
 
 
+@lru_cache(maxsize=1024)
 def place(shape: Shape, layout: str = CONTIGUOUS, guard: int = _GUARD) -> Placement:
     strides = _row_major(shape, step=2 if layout == "stepped" else 1, padding=3 if layout == "padded" else 0)
     if layout == "transposed":
@@ -62,7 +64,7 @@ def place(shape: Shape, layout: str = CONTIGUOUS, guard: int = _GUARD) -> Placem
     span = sum(stride * max(length - 1, 0) for stride, length in zip(strides, shape, strict=True)) + 1
     offset = guard + (layout == MISALIGNED)
     # A kernel that ignores the strides reads this many elements, and must find guards there.
-    length = offset + max(span, int(np.prod(shape))) + guard
+    length = offset + max(span, math.prod(shape)) + guard
     if layout == REVERSED and shape and shape[-1]:
         offset, strides[-1], length = offset + shape[-1] - 1, -1, length + shape[-1]
     return Placement(shape, tuple(strides), offset, length)
@@ -70,10 +72,11 @@ def place(shape: Shape, layout: str = CONTIGUOUS, guard: int = _GUARD) -> Placem
 
 def aligned_empty(length: int, dtype: np.dtype) -> Array:
     raw = np.empty(length * dtype.itemsize + ALIGNMENT, np.uint8)
-    start = -raw.ctypes.data % ALIGNMENT
+    start = -raw.__array_interface__["data"][0] % ALIGNMENT
     return raw[start : start + length * dtype.itemsize].view(dtype)
 
 
+@lru_cache(maxsize=1024)
 def filler(dtype: Format, variant: int) -> int:
     """The bits that guards and unwritten outputs hold.
 

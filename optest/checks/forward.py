@@ -185,4 +185,6 @@ class Forward(Truth):
             if verdict.wrong[-_MPMATH_CHUNK:].all():
                 break
         value, budget, residual, wrong = (each.reshape(self.shape) for each in (value, budget, residual, wrong))
-        return replace(comparison, expected=Expected(value, budget, residual, old.signed_zero), wrong=wrong)
+        return replace(
+            comparison, expected=Expected(value, budget, residual, old.signed_zero), wrong=wrong, is_equal=False
+        )

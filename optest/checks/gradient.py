@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..cases.layouts import BROADCAST
 from ..cases.plans import COTANGENT_SCALES, ZERO_COTANGENTS
 from ..dtypes import Array
 from ..errors import Unsupported
+from ..spec.model import Spec
 from .derivative import Derivative
 from .forward import Forward
 from .invoke import Call, Slot
@@ -64,12 +66,17 @@ def backward(call: Call) -> list[Any]:
     return gradients
 
 
-def examine(subject: Subject, case: Case) -> Outcome:
-    forward = Forward(subject.spec, case)
+def derivative_of(spec: Spec, case: Case) -> Derivative:
+    forward = Forward(spec, case)
     if not forward.slots[0].dtype.is_float:
         raise Unsupported(f"an output of {forward.slots[0].dtype.name} has no gradient")
-    case = with_cotangent(case, forward.slots[0])
-    truth, call = Derivative(subject.spec, case, forward), Call(subject, case)
+    return Derivative(spec, with_cotangent(case, forward.slots[0]), forward)
+
+
+def examine(subject: Subject, case: Case) -> Outcome:
+    truth = subject.builder.derived(case, "derivative", partial(derivative_of, subject.spec, case))
+    case = truth.case
+    call = Call(subject, case)
     outcome = truth.outcome(call, call.collect(backward(call), truth.slots))
     if case.group != "reuse" or outcome.is_wrong:
         return outcome
@@ -94,10 +101,10 @@ def _later_calls(call: Call, truth: Derivative) -> Iterator[tuple[Derivative, st
     if subject.backend.adapter.has_views:
         shapes = tuple(x.shape for x in case.inputs)
         other = subject.builder.build(Recipe(f"{case.id}/next", "dense", shapes, case.attributes))
-        forward = Forward(subject.spec, other)
-        other = with_cotangent(other, forward.slots[0])
+        later = derivative_of(subject.spec, other)
+        other = later.case
         if other.cotangent.shape == case.cotangent.shape:
             for staged, x in zip(call.staged.values(), (*other.inputs, other.cotangent), strict=True):
                 staged.overwrite(x)
             context = "The same arrays held other values in the call before, which was right."
-            yield Derivative(subject.spec, other, forward), context
+            yield later, context

@@ -32,7 +32,7 @@ class Call:
 
     def __init__(self, subject: Subject, case: Case) -> None:
         self.subject, self.case = subject, case
-        self.variant = zlib.crc32(case.id.encode())
+        self.variant = zlib.crc32(case.id.encode()) % 6
         arrays = dict(zip(subject.spec.inputs, case.inputs, strict=True))
         if case.cotangent is not None:
             arrays["the cotangent"] = case.cotangent

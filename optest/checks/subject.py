@@ -12,10 +12,12 @@ from ..cases.plans import Plan
 from ..dtypes import Format
 from ..spec.model import Entry, Spec
 
+_SHARED: dict[object, Builder] = {}  # the latest one alone, so memory stays flat
+
 
 @dataclass(frozen=True)
 class Subject:
-    """With `shapes`, only those are run."""
+    """With `shapes`, only those are run. `shares_work` keeps cases and truths for the next backend."""
 
     spec: Spec
     backend: Backend
@@ -23,12 +25,19 @@ class Subject:
     check: str
     seed: int
     shapes: Sequence[Any] | None = None
+    shares_work: bool = False
 
     @cached_property
     def builder(self) -> Builder:
-        return Builder(
-            self.spec, self.dtype, self.seed, gradient_reach(self.dtype) if self.check == "gradient" else None
-        )
+        reach = gradient_reach(self.dtype) if self.check == "gradient" else None
+        builder = Builder(self.spec, self.dtype, self.seed, reach)
+        if not self.shares_work:
+            return builder
+        key = (id(self.spec), self.dtype.name, self.check, self.seed)
+        if key not in _SHARED:
+            _SHARED.clear()
+            _SHARED[key], builder.kept = builder, {}
+        return _SHARED[key]
 
     @cached_property
     def plan(self) -> Plan:

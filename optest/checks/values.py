@@ -44,7 +44,7 @@ def check_example(spec: Spec, entry: Entry) -> None:
 def examine(subject: Subject, case: Case) -> Outcome:
     if subject.spec.is_random:
         return samples.examine(subject, case)
-    truth, call = Forward(subject.spec, case), Call(subject, case)
+    truth, call = subject.builder.derived(case, "forward", lambda: Forward(subject.spec, case)), Call(subject, case)
     return judge(truth, call, call.collect(call.forward(truth.slots), truth.slots))
 
 

@@ -71,12 +71,15 @@ def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline:
     suite = Suite(settings.backends, settings.specs, settings.ops, settings.dtypes, settings.checks)
     folder, progress = Path(settings.out or "reports"), Progress()
     planning = partial(plan, suite, shards.parse(shard) if shard is not None else None)
-    jobs.preload(settings.dtypes)
     with pool_for(settings, progress) as pool:
+        # A short run gains more from importing beside its other work than from importing only once.
+        if is_preloaded := not (len(settings.ops) == 1 and pool.size > 1):
+            jobs.preload(settings.dtypes)
         keys, run, sources = planning() if in_process else jobs.call(pool, planning)
         run.seed, run.environment = settings.seed, environment()
         share_gpus(pool, run)
-        checks = [jobs.Check(suite, key, settings.seed) for key in keys]
+        available = {each.name for each in run.backends if not each.unavailable}
+        checks = jobs.scheduled(suite, keys, settings.seed, available, is_preloaded)
         with recording(run, folder, earlier) as journal, progress.showing(len(keys)):
             for result in (each.run_here() for each in checks) if in_process else jobs.results(pool, checks):
                 journal.add(result, replay_options(settings, sources[result.backend]))

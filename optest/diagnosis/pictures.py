@@ -25,7 +25,7 @@ class Profiler:
     def add(self, output: Judged, name: str | None) -> None:
         """`name` is the input to plot against. Without one, the true value stands in."""
         c = output.comparison
-        if not (c.dtype.is_float and c.got.size > 16):
+        if c.is_equal or not (c.dtype.is_float and c.got.size > 16):
             return
         self._against = name or "wanted"
         step = c.got.size // _SAMPLE | 1

@@ -14,10 +14,10 @@ from ..backend.backend import Kernel
 from ..backend.staging import storage
 from ..cases.case import Case
 from ..cases.layouts import CONTIGUOUS, place
-from ..checks.derivative import Derivative
 from ..checks.forward import Forward
-from ..checks.gradient import with_cotangent
+from ..checks.gradient import derivative_of
 from ..checks.subject import Subject
+from ..checks.truth import Truth
 from ..dtypes import Array
 from ..errors import UsageError
 from ..judge.compare import show
@@ -128,7 +128,7 @@ def _call(subject: Subject, case: Case, kernel: Kernel, slots: list[Any]) -> lis
     ]
 
 
-def _judgement(subject: Subject, truth: Forward | Derivative) -> list[str]:
+def _judgement(subject: Subject, truth: Truth) -> list[str]:
     p, download = truth.precision(subject.classes), _LIBRARIES[subject.backend.arrays][3].format(array="result")
     lines = ["results = got if isinstance(got, (tuple, list)) else [got]"]
     for k, (slot, expected) in enumerate(zip(truth.slots, truth.expected(p), strict=True)):
@@ -170,9 +170,8 @@ def write(subject: Subject, case: Case, finding: Finding, origin: dict[str, Any]
         )
     assert subject.kernel
     with np.errstate(all="ignore"):
-        truth: Forward | Derivative = Forward(subject.spec, case)
-        if subject.check == "gradient":
-            truth = Derivative(subject.spec, case := with_cotangent(case, truth.slots[0]))
+        truth = (derivative_of if subject.check == "gradient" else Forward)(subject.spec, case)
+        case = truth.case
         body = "\n".join([*_call(subject, case, subject.kernel, truth.slots), "", *_judgement(subject, truth)])
     imports = [f"import {name}" for name in ("base64", "zlib", "ml_dtypes") if f"{name}." in body]
     imports += ["import numpy as np", "from numpy import inf, nan", _LIBRARIES[subject.backend.arrays][0]]

@@ -38,10 +38,17 @@ class Comparison:
     expected: Expected
     dtype: Format
     wrong: Array
+    is_equal: bool = False  # known to hold no error at all
 
     @cached_property
     def judged(self) -> Array:
         return np.broadcast_to(self.expected.budget != np.inf, self.got.shape)
+
+    @property
+    def count(self) -> int:
+        """How many elements were judged."""
+        is_open = self.expected.budget == np.inf
+        return self.got.size - int(np.count_nonzero(is_open)) * (self.got.size // max(np.size(is_open), 1))
 
     @cached_property
     def error(self) -> Array:
@@ -50,7 +57,8 @@ class Comparison:
         if not self.dtype.is_float:
             return np.where(self.wrong, np.fmax(np.abs(self.got.astype(float) - want.astype(float)), 1.0), 0.0)
         error = np.abs((self.got - want) - self.expected.residual)
-        return np.where(np.isfinite(error) & self.judged, error, 0.0)
+        has_size = (error < np.inf) & (self.expected.budget != np.inf)
+        return np.asarray(error) if has_size.all() else np.where(has_size, error, 0.0)
 
     @cached_property
     def ulp(self) -> Array:
@@ -67,6 +75,17 @@ class Comparison:
         share = np.where(excess > 0, np.fmin(excess / self.expected.budget, _LARGEST_FIGURE), 0.0)
         return np.where(self.wrong, np.maximum(share, 1.0), np.minimum(share, 1.0))
 
+    def figures(self, counted: Array = True) -> tuple[float, float]:
+        """The worst error in ULPs, and the worst share of a budget, among the `counted` elements."""
+        if self.is_equal or not self.got.size:
+            return 0.0, 0.0
+        if counted is not True or self.wrong.any():
+            return float(np.max(self.ulps * counted)), float(np.max(self.share * counted))
+        if (ulps := float(self.ulps.max())) <= 0.5:
+            return ulps, 0.0
+        excess = self.error - self.ulp / 2
+        return ulps, min(float(np.fmax.reduce(excess / self.expected.budget, axis=None, initial=0.0)), 1.0)
+
     def worst(self, among: Array, inputs: Iterable[Array] = ()) -> tuple[int, ...]:
         """The index of the most telling element of a mask: a gross error at an ordinary value comes first."""
         sizes = (np.abs(np.log2(np.abs(each.astype(float)))) for each in (self.expected.value, *inputs))
@@ -80,7 +99,10 @@ def compare(got: Array, expected: Expected, dtype: Format, flushes: bool = False
     """Judge `got`, an array of `dtype`. With `flushes`, zero may stand for any subnormal."""
     got, want, budget = widen(got), expected.value, expected.budget
     if not dtype.is_float:
-        return Comparison(got, expected, dtype, np.asarray((got != want) & (budget != np.inf)))
+        wrong = np.asarray((got != want) & (budget != np.inf))
+        return Comparison(got, expected, dtype, wrong, not wrong.any())
+    if np.ndim(budget) == 0 and np.ndim(expected.residual) == 0 and got.tobytes() == want.tobytes():
+        return Comparison(got, expected, dtype, np.zeros(got.shape, bool), True)
     low = dtype.round(want + (expected.residual - budget))
     high = dtype.round(want + (expected.residual + budget))
     right = (low <= got) & (got <= high)

@@ -19,6 +19,7 @@ from ..runner.op_test import OpTest
 from .isolation import ItemSource, supervisor_for
 from .marks import Selected
 
+_SOURCES = pytest.StashKey[dict[tuple[str, str], ItemSource]]()
 _ANNOUNCED = pytest.StashKey[set[str]]()
 
 
@@ -44,14 +45,22 @@ class ItemTest(OpTest):
         if option("optest_in_process") or option("usepdb", False) or option("trace", False):
             return self.execute(key)
         settings = self._selected.settings
-        check = Check(ItemSource.of(self._item), key, self.seed)
+        check = Check(self._source, key, self.seed)
         return supervisor_for(self._config).run(
             check, option("optest_timeout") or settings.timeout, settings.memory_limit
         )
 
     @property
+    def _source(self) -> ItemSource:
+        sources = self._config.stash.setdefault(_SOURCES, {})
+        name = (self._item.parent.nodeid, self._item.originalname)
+        if name not in sources:
+            sources[name] = ItemSource.of(self._item)
+        return sources[name]
+
+    @property
     def _address(self) -> str:
-        return "::".join([relative(str(self._item.path)), *ItemSource.of(self._item).names])
+        return "::".join([relative(str(self._item.path)), *self._source.names])
 
     def _replay_commands(self, result: Result) -> list[str]:
         """Without --optest-out, the failure is saved in pytest's cache."""
@@ -67,7 +76,11 @@ class ItemTest(OpTest):
         return [f"Replay: {inert(each)}" for each in commands if each]
 
     def _record(self, result: Result) -> Result:
-        records = {"result": results.dumps(result), "seed": str(self.seed), "test": self._address}
+        records = {
+            "result": results.dumps(result),
+            "seed": str(self.seed),
+            "test": self._address if result.findings else "",
+        }
         announced = self._config.stash.setdefault(_ANNOUNCED, set())
         if result.backend not in announced:
             announced.add(result.backend)

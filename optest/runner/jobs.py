@@ -1,7 +1,7 @@
 """Running checks in a pool, and turning a worker's death into a result."""
 
 import importlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -26,10 +26,12 @@ class Check:
     key: Key
     seed: int
     deaths: Deaths = field(default_factory=dict)
+    lane: object = None
+    shares_work: bool = False
 
     def _test(self) -> OpTest:
         test = self.source.test_for(self.key)
-        test.seed = self.seed
+        test.seed, test.shares_work = self.seed, self.shares_work
         return test
 
     def __call__(self) -> Result:
@@ -39,10 +41,35 @@ class Check:
         return self._test().execute(self.key)
 
 
+def _needs_ml_dtypes(dtype: str) -> bool:
+    return dtype.startswith(("bfloat", "float8"))
+
+
+def scheduled(
+    source: Source, keys: Sequence[Key], seed: int, backends: Collection[str], is_preloaded: bool
+) -> list[Check]:
+    """The checks in lanes. `backends` are those that can run.
+
+    One check on several backends shares its cases. Without a preload, one worker alone imports ml_dtypes.
+    """
+    groups: dict[object, list[Key]] = {}
+    for key in keys:
+        groups.setdefault(key._replace(backend=""), []).append(key)
+    checks = [
+        Check(source, key, seed, {}, name, sum(each.backend in backends for each in group) > 1)
+        for name, group in groups.items()
+        for key in group
+    ]
+    if is_preloaded:
+        return checks
+    slow = [replace(each, lane="ml_dtypes") for each in checks if _needs_ml_dtypes(each.key.dtype)]
+    return slow + [each for each in checks if not _needs_ml_dtypes(each.key.dtype)]
+
+
 def preload(dtypes: Sequence[str]) -> None:
     """Import the slow libraries before forking, so that no worker or replacement pays for them again."""
     importlib.import_module("scipy.special")
-    if not dtypes or any(name.startswith(("bfloat", "float8")) for name in dtypes):
+    if not dtypes or any(map(_needs_ml_dtypes, dtypes)):
         importlib.import_module("ml_dtypes")
 
 
@@ -68,7 +95,9 @@ def results(pool: Pool, checks: Iterable[Check]) -> Iterator[Result]:
             raise answer
         if not isinstance(answer, Death):
             yield answer
-        elif answer.phase == activity.KERNEL and answer.case not in check.deaths:
+            continue
+        preload([check.key.dtype])
+        if answer.phase == activity.KERNEL and answer.case not in check.deaths:
             deaths = {**check.deaths, answer.case: (answer.kind, f"the kernel {answer.story}")}
             pool.queue.appendleft(replace(check, deaths=deaths))
         elif answer.has_called and answer.kind == "crash" and answer.case not in check.deaths:

@@ -52,6 +52,7 @@ class OpTest:
             except ValueError as error:
                 raise UsageError(str(error)) from None
         self.seed = seed
+        self.shares_work = False
 
     def _checks_for(self, dtype: str) -> list[str]:
         spec, backend = self.spec, self.backend
@@ -83,7 +84,9 @@ class OpTest:
         ]
 
     def subject(self, key: Key) -> Subject:
-        return Subject(self.spec, self.backend, formats.FORMATS[key.dtype], key.check, self.seed, self.shapes)
+        return Subject(
+            self.spec, self.backend, formats.FORMATS[key.dtype], key.check, self.seed, self.shapes, self.shares_work
+        )
 
     def reason_not_to_run(self, key: Key) -> Result | None:
         return reason_not_to_run(self.subject(key), key)

@@ -1,7 +1,7 @@
 """Supervised workers. They are forked from a process that runs no user's code, so a restart is quick and safe."""
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import wait
 from typing import Any, Self
@@ -17,6 +17,7 @@ class Pool:
         self.size, self.limits, self.on_tick = size, limits, on_tick
         self.queue: deque[Job] = deque()
         self._workers: dict[int, Worker] = {}
+        self._lanes: defaultdict[int, deque[Job]] = defaultdict(deque)
 
     def __enter__(self) -> Self:
         return self
@@ -29,13 +30,19 @@ class Pool:
         self._workers.pop(slot).close()
 
     def _dispatch(self) -> None:
+        """Neighbouring jobs with an equal `lane` attribute go to one worker, which has what they share."""
         for slot in range(self.size):
-            if not self.queue:
-                return
+            lane = self._lanes[slot]
+            if (slot in self._workers and self._workers[slot].job) or not (lane or self.queue):
+                continue
+            if not lane:
+                lane.append(self.queue.popleft())
+                name = getattr(lane[0], "lane", None)
+                while name is not None and self.queue and getattr(self.queue[0], "lane", None) == name:
+                    lane.append(self.queue.popleft())
             if slot not in self._workers:
                 self._workers[slot] = Worker(self._workers.values(), machine.worker_environment(slot))
-            if self._workers[slot].job is None:
-                self._workers[slot].start(self.queue.popleft())
+            self._workers[slot].start(lane.popleft())
 
     def answers(self, is_tainting: Callable[[Any], bool] = lambda answer: False) -> Iterator[tuple[Any, Any]]:
         """Each queued job with its answer or `Death`. The caller may queue more meanwhile.
@@ -61,4 +68,6 @@ class Pool:
                 # A leak or a compiler's cache must not grow until some innocent op meets the limit.
                 if isinstance(answer, Death) or is_tainting(answer) or worker.memory() > self.limits.memory / 2:
                     self._retire(slot)
+                elif self._lanes[slot] or self.queue:
+                    self._dispatch()  # so that it works while the caller deals with its answer
                 yield job, answer

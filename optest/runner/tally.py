@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..cases.case import Case
 from ..checks.outcome import Outcome
 from ..checks.subject import Subject
@@ -55,11 +53,10 @@ class Tally:
         result, spec = self.result, self.subject.spec
         for output in outcome.outputs:
             comparison = output.comparison
-            result.values += int(np.count_nonzero(comparison.judged))
+            result.values += comparison.count
             unexcused = next((each.wrong for each in failures if each.output is output), False)
-            counted = unexcused | ~comparison.wrong
-            result.max_ulp = max(result.max_ulp, float(np.max(comparison.ulps, initial=0.0, where=counted)))
-            result.budget_used = max(result.budget_used, float(np.max(comparison.share, initial=0.0, where=counted)))
+            ulps, used = comparison.figures(unexcused | ~comparison.wrong if comparison.wrong.any() else True)
+            result.max_ulp, result.budget_used = max(result.max_ulp, ulps), max(result.budget_used, used)
         if outcome.outputs and (result.check in ("values", "sweep") or any(each.output for each in failures)):
             first, output = next(iter(spec.inputs)), next((f.output for f in failures if f.output), outcome.outputs[0])
             is_unary = spec.structure.elementwise and len(spec.inputs) == 1 and first in output.aligned

@@ -98,10 +98,12 @@ class HostScreen:
             return Screened(got.size, suspects=numbered(positions), got=got[positions])
         wide = got.astype(np.float64)
         errors = np.abs(wide - r)
-        errors /= self.output.ulp(r)
+        errors /= (ulp := self.output.ulp(r))
         # NaN and overflow have no distance, and zeros of two signs have none that shows.
-        is_sure = errors <= self.sure_ulps
+        is_sure = errors <= self.sure_ulps - 0.25
         if not is_sure.all():
+            # Just under a power of two, a rounding reaches only half as far.
+            is_sure |= (errors <= self.sure_ulps) & (self.output.ulp(wide) >= ulp)
             errors[~(is_sure | ~differs & (errors <= 0.5))] = 0.0
             is_sure |= ~differs | (np.isnan(wide) & np.isnan(r))
         if self.spec.signed_zero and not r.all():

@@ -1,7 +1,5 @@
 """What special functions may lose to terms that cancel."""
 
-from typing import Any
-
 import numpy as np
 from scipy import special
 

@@ -1,0 +1,1 @@
+"""`make bench`: optest beside each peer, in one run."""
