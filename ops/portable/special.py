@@ -16,7 +16,12 @@ OPS |= {
 
 @grad("digamma")
 def trigamma(xp: Library, dy: Array, x: Array) -> Array:
-    series = xp.special.zeta(2.0, xp.where(x < 0, 1 - x, x))
+    # Twelve steps of the recurrence reach where the asymptotic series is good to float64.
+    start = xp.where(x < 0, 1 - x, x)
+    z, tail = 1 / (start + 12), 0.0
+    for bernoulli in (7 / 6, -691 / 2730, 5 / 66, -1 / 30, 1 / 42, -1 / 30, 1 / 6):
+        tail = (tail + bernoulli) * z * z
+    series = sum((1 / (start + step) ** 2 for step in range(11, -1, -1)), z * (1 + z / 2 + tail))
     return dy * xp.where(x < 0, (math.pi / xp.sin(math.pi * (x - xp.rint(x)))) ** 2 - series, series)
 
 

@@ -19,6 +19,8 @@ from .pools import POOLS
 from .rows import GENERATORS, SHARED
 
 T = TypeVar("T")
+# A large elementwise case repeats its values, so one period's truth serves all. A prime matches no slip of an index.
+PERIOD = 4099
 INVALID_GROUPS = ("incompatible", "bad-axis", "invalid", "dtype")
 
 
@@ -107,6 +109,8 @@ class Builder:
         if recipe.shapes is None:
             return list(self.pool(recipe.data))
         pairs = list(zip(sources, recipe.shapes, strict=True))
+        if recipe.data == "dense" and recipe.group == "large":
+            return [np.resize(source.finish(source.dense(PERIOD)), shape) for source, shape in pairs]
         if recipe.data == "dense":
             return [source.finish(source.dense(shape)) for source, shape in pairs]
         if recipe.data == "scalar":

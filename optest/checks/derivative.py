@@ -12,7 +12,7 @@ from ..cases.case import Case
 from ..dtypes import Array, Shape
 from ..errors import SpecFault
 from ..judge import default_budget
-from ..judge.compare import Expected, settle
+from ..judge.compare import Comparison, Expected, compare, settle
 from ..judge.precision import Precision
 from ..spec.model import Spec
 from . import budgets, finite_differences
@@ -21,6 +21,7 @@ from .invoke import Slot
 from .truth import Truth, as_outputs, numbers
 
 _NUDGE = 2.0**-22
+_SCREENED_FROM = 2048  # elements
 # Caps f''/f', which has no meaning at a stationary point.
 _SHARPEST_BEND = 1024.0
 # Below this, f''/f' is the noise of differencing a straight line.
@@ -36,6 +37,10 @@ def _routed(spec: Spec, dy: Array, *arguments: Any, **attributes: Any) -> tuple[
     total = np.pad(np.ravel(dy)[:0], (start, 0))  # zeros, which are tracked if dy is
     np.add.at(total, np.asarray(as_outputs(spec.evaluate(inputs, attributes))[0], np.int64), dy)
     return tuple(total[where].reshape(shape) for where, shape in parts)
+
+
+def _least_budget(p: Precision, g: Array, weight: Array) -> Array:
+    return (16 * p.u + 4 * p.s) * np.abs(g) + p.dtype.tiny * (1 + weight)
 
 
 class Derivative(Truth):
@@ -75,6 +80,24 @@ class Derivative(Truth):
     @cached_property
     def closed_values(self) -> list[Array]:
         return self._closed_values(self.inputs)
+
+    def judge(self, outputs: Sequence[Array], classes: frozenset[str]) -> list[Comparison]:
+        """A full budget costs six evaluations of the formula. Most elements pass on its first term alone."""
+        is_plain = self.elementwise and self.formula and all(x.shape == self.shape for x in self.case.inputs)
+        if not is_plain or self.y.size < _SCREENED_FROM:
+            return super().judge(outputs, classes)
+        p, screened, is_close_call = self.precision(classes), [], np.zeros(self.y.size, bool)
+        for got, g, slot in zip(outputs, self.closed_values, self.slots, strict=True):
+            least = _least_budget(p, g, np.abs(self.dy))
+            screened.append(compare(got.ravel(), Expected(g, settle(g, least, ~np.isfinite(g))), slot.dtype))
+            is_close_call |= screened[-1].wrong | (screened[-1].error > least / 4)
+        chosen = np.flatnonzero(is_close_call | (np.arange(self.y.size) % 32 == 0))
+        if chosen.size > self.y.size / 2:
+            return super().judge(outputs, classes)
+        inputs = tuple(x.ravel()[chosen] for x in self.case.inputs)
+        part = Derivative(self.spec, replace(self.case, inputs=inputs, cotangent=self.case.cotangent.ravel()[chosen]))
+        closely = Truth.judge(part, [got.ravel()[chosen] for got in outputs], classes)
+        return [whole.updated(chosen, some, self.shape) for whole, some in zip(screened, closely, strict=True)]
 
     def derive(self, p: Precision) -> list[Expected]:
         if self.elementwise:
@@ -128,7 +151,7 @@ class Derivative(Truth):
             reuse = np.fmin(weight * curvature / np.abs(g), 32 * weight + 2 * np.abs(g / self.y))
             saturated = 0.0 if budgets.is_exact(self.spec, p) else 2 * weight * np.minimum(ey, 8 * p.dtype.eps)
             budget = budget + np.where(g == 0, saturated, np.where(curvature > 0, reuse * ey, 0.0))
-            budget = budget + (16 * p.u + 4 * p.s) * np.abs(g) + p.dtype.tiny * (1 + weight)
+            budget = budget + _least_budget(p, g, weight)
             if p.flushes:
                 budget = budget + p.dtype.tiny * np.where(g == 0, 0.0, reuse)
             # A backward holds y, f' and its factors in the dtype. They may overflow though the product does not.

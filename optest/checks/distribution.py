@@ -110,6 +110,6 @@ def examine(subject: Subject, case: Case) -> Outcome:
         problems.append(Problem("distribution", text))
     cdf = _cdf(spec, case, blocks[0])
     if case.group != "main":
-        return Outcome(problems=problems, draws=sample.size, cdf=cdf)
+        return Outcome(problems=problems, more_values=sample.size, cdf=cdf)
     note = f"Detects any gap of {2 * statistics.cdf_gap(rows, ALPHA):.4f} or more in the CDF."
-    return Outcome(problems=[*problems, *_seeds(subject, case)], draws=sample.size, cdf=cdf, notes=[note])
+    return Outcome(problems=[*problems, *_seeds(subject, case)], more_values=sample.size, cdf=cdf, notes=[note])

@@ -159,32 +159,31 @@ class Forward(Truth):
         askable = self.askable
         suspects = np.flatnonzero(askable & comparison.wrong.ravel())
         is_slow = oracle.is_scalar(self.spec)
-        count = (_MPMATH_SAMPLE if got.size > 256 else 1) if is_slow else min(_LONGDOUBLE_SAMPLE, got.size)
+        # Ordinary values are sampled once, in their large case, and not again in each of many small shapes.
+        few = _MPMATH_SAMPLE if got.size > 4099 else int(self.case.data != "dense" or self.case.group == "sweep")
+        count = min(few if is_slow else _LONGDOUBLE_SAMPLE, got.size)
         sample = self.case.rng("oracle").integers(0, got.size, count) if count < got.size else np.arange(got.size)
         sample = sample[askable[sample] & open_to_it.ravel()[sample]]
         if suspects.size > _MPMATH_CHUNK and is_slow:
             suspects = suspects[np.argsort(comparison.share.ravel()[suspects], kind="stable")]
-        size = _MPMATH_CHUNK if is_slow else max(suspects.size, 1)
-        chunks = [suspects[start : start + size] for start in range(0, max(suspects.size, 1), size)]
+        if not (sample.size or suspects.size):
+            return comparison
+        # Chunks double, so that clearly wrong values cost one small chunk and many acquittals few large ones.
+        starts = [_MPMATH_CHUNK << n for n in range(20) if _MPMATH_CHUNK << n < suspects.size and is_slow]
+        chunks = np.split(suspects, starts)
         return self._reconsider(got, comparison, p, [np.concatenate([sample, chunks[0]]), *chunks[1:]])
 
     def _reconsider(self, got: Array, comparison: Comparison, p: Precision, chunks: list[Array]) -> Comparison:
-        old = comparison.expected
-        parts = (old.value, old.budget, old.residual, comparison.wrong)
-        value, budget, residual, wrong = (np.broadcast_to(each, self.shape).flatten() for each in parts)
         for chunk in chunks:
-            inputs = tuple(x[chunk] for x in self.inputs)
+            inputs, value = tuple(x[chunk] for x in self.inputs), comparison.expected.value.ravel()[chunk]
             high, rest = oracle.ask(self.spec, inputs, self.case.attributes)[0]
-            answered = ~np.isnan(high)
-            high = np.where(~answered | ((high == 0) & (value[chunk] == 0)), value[chunk], high)
+            high = np.where(np.isnan(high) | ((high == 0) & (value == 0)), value, high)
             better = replace(self._expect(p, inputs, [high], [False])[0], residual=rest)
             verdict = compare(got.ravel()[chunk], better, comparison.dtype, p.flushes)
-            value[chunk], budget[chunk] = verdict.expected.value, verdict.expected.budget
-            residual[chunk], wrong[chunk] = verdict.expected.residual, verdict.wrong
+            # Below float64, an oracle that agrees changes nothing worth a copy of the whole case.
+            if comparison.dtype.bits == 64 or verdict.wrong.any() or comparison.wrong.any():
+                comparison = comparison.updated(chunk, verdict, self.shape)
             # Chunks come least wrong first, so once the oracle acquits none, worse ones stand.
             if verdict.wrong[-_MPMATH_CHUNK:].all():
                 break
-        value, budget, residual, wrong = (each.reshape(self.shape) for each in (value, budget, residual, wrong))
-        return replace(
-            comparison, expected=Expected(value, budget, residual, old.signed_zero), wrong=wrong, is_equal=False
-        )
+        return comparison

@@ -44,7 +44,7 @@ class Outcome:
     # The case as it was run, where that differs from the one asked for.
     case: Case | None = None
     cdf: Cdf | None = None
-    draws: int = 0
+    more_values: int = 0  # judged without a comparison of their own: draws, and repeats
     notes: list[str] = field(default_factory=list)
 
     @property

@@ -105,7 +105,7 @@ def examine(subject: Subject, case: Case) -> Outcome:
             index = np.argwhere(outside)[0].tolist()
             raise Problem("support", f"the draw at {index} is {wide[tuple(index)]}, which is outside the support")
         problems += ask_checker(subject.spec, case, [sample]) + _undrawn(call, slot, sample)
-    return Outcome(problems=problems, draws=sample.size)
+    return Outcome(problems=problems, more_values=sample.size)
 
 
 def examine_reuse(subject: Subject, case: Case) -> Outcome:
@@ -115,4 +115,4 @@ def examine_reuse(subject: Subject, case: Case) -> Outcome:
     draw(call, slot, seed_of(case) + 1)
     if first.tobytes() != call.collect(held, [slot])[0].tobytes():
         raise Problem("output reused", "a later call changed the output of an earlier one")
-    return Outcome(problems=call.problems(), draws=first.size)
+    return Outcome(problems=call.problems(), more_values=first.size)

@@ -1,10 +1,12 @@
 """The `values` check: every kind of value, in shapes that hold many."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .. import dtypes
+from ..cases.build import PERIOD
 from ..cases.case import Case, Recipe
 from ..dtypes import Array
 from ..errors import SpecFault
@@ -44,8 +46,29 @@ def check_example(spec: Spec, entry: Entry) -> None:
 def examine(subject: Subject, case: Case) -> Outcome:
     if subject.spec.is_random:
         return samples.examine(subject, case)
+    if case.group == "large" and subject.spec.structure.elementwise and _repeat(case.inputs):
+        return _examine_repeating(subject, case)
     truth, call = subject.builder.derived(case, "forward", lambda: Forward(subject.spec, case)), Call(subject, case)
     return judge(truth, call, call.collect(call.forward(truth.slots), truth.slots))
+
+
+def _repeat(arrays: Sequence[Array]) -> bool:
+    bits = [x.view(dtypes.of(x).unsigned).ravel() for x in arrays]
+    is_long = all(x.shape == arrays[0].shape and x.size > 2 * PERIOD for x in arrays)
+    return is_long and all(np.array_equal(x[PERIOD:], x[:-PERIOD]) for x in bits)
+
+
+def _examine_repeating(subject: Subject, case: Case) -> Outcome:
+    """Where the outputs repeat as the inputs do, the first period answers for all."""
+    first = Forward(subject.spec, replace(case, inputs=tuple(x.ravel()[:PERIOD] for x in case.inputs)))
+    call, slots = Call(subject, case), [slot._replace(shape=case.inputs[0].shape) for slot in first.slots]
+    outputs = call.collect(call.forward(slots), slots)
+    if _repeat(outputs):
+        outcome = judge(first, call, [x.ravel()[:PERIOD] for x in outputs])
+        if not outcome.is_wrong:
+            judged = sum(each.comparison.count for each in outcome.outputs)
+            return replace(outcome, more_values=judged * (outputs[0].size - PERIOD) // PERIOD)
+    return judge(Forward(subject.spec, case), call, outputs)
 
 
 def judge(truth: Forward, call: Call, outputs: Sequence[Array]) -> Outcome:

@@ -123,7 +123,6 @@ def _result(pool: Pool, target: _Target, shard: tuple[int, int], progress: Progr
 def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
     suite = Suite(settings.backends or ("cpu",), settings.specs, (op,), (dtypes.get(dtype).name,), ("values",))
     folder, progress, share = Path(settings.out or "reports"), Progress(), shards.parse(shard or "1/1")
-    jobs.preload(())
     with pool_for(settings, progress) as pool:
         keys, planned, sources = jobs.call(pool, partial(plan, suite, (1, 1)))
         if not keys:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..dtypes import Array, Format, widen
+from ..dtypes import Array, Format, Shape, widen
 
 # Strict JSON has no infinity, and a ratio past this says nothing more.
 _LARGEST_FIGURE = 1e30
@@ -74,6 +74,19 @@ class Comparison:
         excess = self.error - self.ulp / 2
         share = np.where(excess > 0, np.fmin(excess / self.expected.budget, _LARGEST_FIGURE), 0.0)
         return np.where(self.wrong, np.maximum(share, 1.0), np.minimum(share, 1.0))
+
+    def updated(self, chosen: Array, some: "Comparison", shape: Shape) -> "Comparison":
+        """With the elements at these flat positions as `some` has them, and in this shape."""
+
+        def merged(old: Array, new: Array) -> Array:
+            result = np.broadcast_to(old, self.got.shape).flatten()
+            result[chosen] = new
+            return result.reshape(shape)
+
+        old, new = self.expected, some.expected
+        parts = [merged(getattr(old, name), getattr(new, name)) for name in ("value", "budget", "residual")]
+        expected = Expected(parts[0], parts[1], parts[2], old.signed_zero)
+        return Comparison(self.got.reshape(shape), expected, self.dtype, merged(self.wrong, some.wrong))
 
     def figures(self, counted: Array = True) -> tuple[float, float]:
         """The worst error in ULPs, and the worst share of a budget, among the `counted` elements."""

@@ -34,7 +34,7 @@ class Tally:
     def add(self, case: Case, outcome: Outcome) -> None:
         result, failures = self.result, self.excuses.failures(case, outcome)
         result.cases += 1
-        result.values += outcome.draws
+        result.values += outcome.more_values
         result.notes += [note for note in outcome.notes if note not in result.notes]
         if outcome.cdf and (result.cdf is None or (failures and not self.evidence)):
             result.cdf = outcome.cdf
