@@ -16,7 +16,7 @@ def assert_close(
 ) -> None:
     """Raise AssertionError unless the shapes are equal and every element agrees. NaN matches only NaN.
 
-    `ulp` counts in `actual`'s dtype, from an `expected` that may be wider. `rtol` and `atol` allow
+    `ulp` counts steps of `actual`'s dtype, from an `expected` that may be wider. `rtol` and `atol` allow
     `atol + rtol * abs(expected)`. With none of them: 4 ULPs, 1 for 16-bit floats, and integers exactly.
     """
     __tracebackhide__ = True
