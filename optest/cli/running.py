@@ -5,7 +5,7 @@ import signal
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..backend.loading import DEFAULT, load_backends
 from ..paths import relative
@@ -52,17 +52,27 @@ def share_gpus(pool: Pool, run: Run) -> None:
         pool.size = machine.gpu_workers(pool.size)
 
 
+def _on_stop_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):  # the second is how CI systems cancel a job
+        signal.signal(number, handler)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    _on_stop_signals(signal.SIG_IGN)  # a signal often comes twice, and must not stop the report
+    raise KeyboardInterrupt
+
+
 @contextlib.contextmanager
 def recording(run: Run, folder: Path, baseline: Run | None = None) -> Iterator[Journal]:
     """However the block ends, the report is written, and is marked incomplete unless the block finished."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how CI systems cancel a job
+    _on_stop_signals(_interrupt)
     journal, run.complete = Journal(folder, run), False
     try:
         with contextlib.suppress(KeyboardInterrupt):
             yield journal
             run.complete = True
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        _on_stop_signals(signal.SIG_IGN)
         journal.finish(baseline)
 
 

@@ -30,8 +30,9 @@ _LABELS = {
 }
 _SHORT_DTYPES = {"float8_e4m3fn": "e4m3", "float8_e5m2": "e5m2", "bfloat16": "bf16", "bool": "bool"}
 _DTYPE_ORDER = [
-    *("float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"),
+    *("float64", "float32", "float16", "bfloat16"),
     *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (64, 32, 16, 8)),
+    "bool",
 ]
 _LONGEST_TEXT = 3000
 

@@ -20,7 +20,7 @@ function checksTable(data, results) {
   const line = (tag, cells) => make("tr", {}, cells.map((cell) => make(tag, {}, cell)));
   const lines = results.map((result) => {
     const kind = data.kinds[result.status];
-    const hasFigures = result.values && !result.cdf;
+    const hasFigures = result.values && !results.some((each) => each.cdf);
     const used = result.budget_used ?? 0;
     return line("td", [
       result.check,
