@@ -19,7 +19,8 @@ class Unsupported(Exception):
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """A sentence that points from a misspelt word to what was probably meant."""
     choices = list(choices)
-    close = difflib.get_close_matches(str(word).lower(), choices, n=1)
+    swapped = [each for each in choices if sorted(each) == sorted(str(word).lower())]
+    close = swapped or difflib.get_close_matches(str(word).lower(), choices, n=1)
     if close:
         return f"Did you mean '{close[0]}'?"
     more = ", ..." if len(choices) > 24 else "."

@@ -129,15 +129,19 @@ class Finding:
     saved: SavedCase | None = None
 
 
-_RANGE_GAP, _RANGES_SHOWN = 1 << 16, 8
+_RANGES_SHOWN = 8
 
 
-def merged_ranges(ranges: list[list[int]]) -> list[list[int]]:
-    """Ranges of [first, last, wrong], in order, with near neighbours joined."""
+def range_gap(bits: int) -> int:
+    """Wrong inputs this close, among 2^bits, are one range."""
+    return 1 << bits // 2 if bits > 16 else 16
+
+
+def merged_ranges(ranges: list[list[int]], bits: int) -> list[list[int]]:
+    """Ranges of [first, last, wrong], in order, with near neighbours of one sign joined."""
     merged: list[list[int]] = []
     for first, last, wrong in sorted(ranges):
-        # Bit 31 is a float32's sign, so patterns across it are no neighbours.
-        if merged and first - merged[-1][1] <= _RANGE_GAP and first >> 31 == merged[-1][1] >> 31:
+        if merged and first - merged[-1][1] <= range_gap(bits) and first >> bits - 1 == merged[-1][1] >> bits - 1:
             merged[-1] = [merged[-1][0], last, merged[-1][2] + wrong]
         else:
             merged.append([first, last, wrong])
@@ -148,6 +152,7 @@ def merged_ranges(ranges: list[list[int]]) -> list[list[int]]:
 class Sweep:
     """Inputs are numbered by their bits. `ends` spells out the numbers in `ranges`, and `verdict` is a run's text."""
 
+    bits: int
     worst_input: str
     worst_number: int
     wrong: int
@@ -156,10 +161,15 @@ class Sweep:
     verdict: str
 
     def figures(self, result: "Result") -> str:
-        worst = f"worst error {result.max_ulp:.4g} ULP at {self.worst_input}" if self.worst_input else "no error"
+        worst = (
+            f"worst {'finite ' * bool(self.wrong)}error {result.max_ulp:.4g} ULP at {self.worst_input}"
+            if self.worst_input
+            else "no error"
+        )
         lines = [f"{result.values:,} inputs judged, {self.wrong:,} wrong; {worst}"]
         for first, last, wrong in sorted(sorted(self.ranges, key=lambda each: -each[2])[:_RANGES_SHOWN]):
-            span = self.ends.get(str(first), "") + ("" if first == last else f" to {self.ends.get(str(last), '')}")
+            ends = [self.ends.get(str(each), "") for each in dict.fromkeys([first, last])]
+            span = " to ".join(ends[::-1] if first >> self.bits - 1 else ends)  # negative floats count downward
             lines.append(f"  {wrong:,} wrong at {span}")
         more = len(self.ranges) - _RANGES_SHOWN
         return "\n".join([*lines, *([f"  and {more:,} more ranges, in results.json"] if more > 0 else [])])
@@ -197,6 +207,12 @@ class Result:
     @property
     def key(self) -> Key:
         return Key(self.op, self.backend, self.dtype, self.check)
+
+    @property
+    def reasons_not_run(self) -> list[str]:
+        """Why some cases of a check that ran were left out."""
+        notes = self.notes if self.status not in NOT_RUN else ()
+        return [why for note in notes if (why := note.partition(" cases were not run: ")[2])]
 
     @property
     def failed(self) -> bool:

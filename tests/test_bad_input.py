@@ -106,3 +106,9 @@ def test_bad_usage_exits_2_without_a_traceback(project, files, command, message)
     output = project.optest(*command.split(), status=2)
     assert message in output
     assert "Traceback" not in output
+
+
+def test_a_reference_with_its_inputs_in_another_order_is_refused(project):
+    project.write("r.py", "def f(w, x):\n    return x / w")
+    with pytest.raises(optest.UsageError, match=r"f\.yaml:3: inputs: .* takes w, x"):
+        optest.load_spec(project.write("f.yaml", "op: f\nreference: r.py:f\ninputs: [x, w]"))

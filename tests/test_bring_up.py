@@ -31,7 +31,7 @@ def results(project, kernel, entries):
     ("check", "scope", "known_bug", "new_bug"),
     [
         ("values", "where: {x: [80, inf]}", lambda x, y: np.where(x > 80, 1, y), lambda x, y: np.where(x > 70, 1, y)),
-        ("values", "where: {x: nan}", lambda x, y: np.where(x == x, y, 0), lambda x, y: np.nan_to_num(y)),
+        ("values", "where: {x: nan}", lambda x, y: np.where(x == x, y, 0), lambda x, y: np.where(x > -1, y, 0)),
         ("values", "max_ulp: 40", lambda x, y: y * (1 - 1e-6 * (x < 9)), lambda x, y: y * (1 - 1e-5 * (x < 9))),
         ("values", "max_ulp: 1e20", lambda x, y: y * (1 - 1e-6 * (x < 9)), lambda x, y: np.where(x == 1, np.nan, y)),
         ("shapes", "cases: [large]", lambda x, y: y * (x.size < 1e5), lambda x, y: y * (x.size < 1e3)),
@@ -97,3 +97,11 @@ def test_diff_tells_regressions_from_fixes(project):
     assert "Fixes: 1" in project.optest("diff", "wrong", "good")
     assert "Lost accuracy" in project.optest("diff", "good", "rough", status=1)
     assert "Lost coverage" in project.optest("diff", "rough", "less", status=1)
+
+
+def test_a_draft_for_a_reduction_loads(project):
+    kernel = "lambda x, axis=None, keepdims=False: np.asarray(np.nan_to_num(x).max(axis, keepdims=keepdims))"
+    project.write("mine.py", f"import numpy as np, optest\nb = optest.Backend('mine')\nb.op('max', 'f32')({kernel})")
+    project.optest(*RUN, status=1)
+    project.write("mine.known.yaml", project.optest("known"))
+    assert "known failures" in project.optest(*RUN)

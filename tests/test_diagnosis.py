@@ -163,3 +163,10 @@ def test_a_script_for_a_library_function_needs_no_optest(project):
     project.optest(*replay_command(project.optest("run", "--backend", "mine.py", status=1)), "--script", "bug.py")
     assert "optest" not in (project.path / "bug.py").read_text()
     assert "got [2.]" in project.run("bug", status=1)
+
+
+def test_an_ignored_attribute_is_one_finding_and_not_blamed_on_state(project):
+    kernel = "lambda x, alpha=1.0: np.where(x > 0, x, np.expm1(x))"
+    project.write("mine.py", f"import numpy as np, optest\nb = optest.Backend('b')\nb.op('elu', 'f32')({kernel})")
+    output = project.optest("run", "--backend", "mine.py", status=1)
+    assert (output.count("FAIL "), "only with alpha=0.3" in output, "earlier call" in output) == (1, True, False)

@@ -74,6 +74,9 @@ def test_cuda_is_skipped_by_default_and_an_error_by_name(project):
 
 def test_a_run_of_nothing_exits_5(project):
     project.optest("run", "--backend", "cpu", "--op", "digamma", "--dtype", "int8", status=5)
+    project.optest("init")
+    project.pytest("-k", "exp and gradient", "-n", "2", status=5)
+    project.optest("run", "--op", "exp", "--check", "values", "--shard", "2/2")
 
 
 def test_a_backend_comes_from_an_entry_point(project):

@@ -77,8 +77,8 @@ def test_a_kernel_without_an_optional_parameter_is_tested_at_its_default():
     def softmax(x):
         return special.softmax(x.astype(float), axis=-1).astype(x.dtype)
 
-    (result,) = optest.check(softmax, "softmax", dtypes=["float32"], checks=["shapes"])
-    assert any("no parameter 'axis'" in note for note in result.notes)
+    with pytest.warns(UserWarning, match="no parameter 'axis'"):
+        optest.check(softmax, "softmax", dtypes=["float32"], checks=["shapes"])
 
 
 def test_a_domain_limits_the_inputs(project):
@@ -123,6 +123,11 @@ def test_a_spec_s_own_checker_is_asked(project):
     [
         (lambda: optest.Backend("b", arrays="numpi"), "Did you mean 'numpy'"),
         (lambda: optest.Backend("b", precision="fastmath"), "Did you mean 'fast_math'"),
+        (lambda: optest.check("tanh", np.tanh), "the kernel first"),
+        (lambda: optest.check(np.tanh, np.tanh), "not a ufunc"),
+        (lambda: optest.check(np.tanh, "tahn"), "Did you mean 'tanh'"),
+        (lambda: optest.check(np.tanh, "tanh", dtype="f32"), "Did you mean 'dtypes'"),
+        (lambda: optest.OpTest("tanh", np.tanh), "use optest.check"),
         (lambda: optest.load_spec("digama"), "Did you mean 'digamma'"),
         (lambda: optest.check(np.exp, "exp", dtypes=["float33"]), "Did you mean 'float32'"),
         (lambda: optest.check(np.exp, "exp", checks=["value"]), "Did you mean 'values'"),
@@ -132,3 +137,25 @@ def test_a_spec_s_own_checker_is_asked(project):
 def test_mistakes_are_named(make, message):
     with pytest.raises(optest.UsageError, match=message):
         make()
+
+
+def test_a_kernel_that_refuses_all_but_empty_input_is_no_pass():
+    def refuses(x):
+        if x.size:
+            raise optest.Unsupported("too big")
+        return x
+
+    with pytest.raises(AssertionError, match="nothing ran: too big"):
+        optest.check(refuses, "tanh", dtypes=["float32"])
+
+
+@pytest.mark.parametrize(
+    ("kernel", "advice"),
+    [
+        (lambda x, out: None, "register it with out=True"),
+        (lambda x: np.ravel(x).tolist(), "is a list, not a numpy array"),
+    ],
+)
+def test_the_usual_slips_in_a_kernel_get_advice(kernel, advice):
+    with pytest.raises(AssertionError, match=advice):
+        optest.check(kernel, "positive", dtypes=["float32"], checks=["shapes"])

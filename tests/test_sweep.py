@@ -79,7 +79,7 @@ def swept(op, dtype, kernel, start, stop, **declared):
     subject = optest.OpTest(op, backend).subject(Key(op, "mine", dtype, "sweep"))
     with np.errstate(all="ignore"):
         screen = HostScreen(subject, Space.of(subject.spec, subject.dtype))
-        whole = part.Part()
+        whole = part.Part(screen.space.bits)
         # The full judge, on every element.
         numbers, inputs = screen.allowed(np.arange(start, stop, dtype=np.uint32))
         part._judge(screen, part.Excuses(subject.spec, ()), numbers, kernel(*inputs), whole)

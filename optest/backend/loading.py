@@ -70,6 +70,8 @@ def load_backends(sources: Iterable[BackendSource]) -> list[Backend]:
     """The backends that the sources name, each once."""
     backends: dict[str, Backend] = {}
     for source in sources:
+        if not isinstance(source, str | os.PathLike | Backend):
+            raise UsageError(f"a {type(source).__name__} is no backend. For one function, use optest.check.")
         try:
             found = [source] if isinstance(source, Backend) else _import(os.fspath(source))
         except UsageError as error:

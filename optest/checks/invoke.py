@@ -27,6 +27,17 @@ class Slot(NamedTuple):
     shape: Shape
 
 
+_ADVICE = {
+    "required positional argument: 'out'": "If it fills a buffer, register it with out=True.",
+    "required keyword-only argument: 'out'": "If it fills a buffer, register it with out=True.",
+    "not numpy.ndarray": 'For another library\'s arrays, say so, as in arrays="torch".',
+}
+
+
+def _advice(error: BaseException) -> str:
+    return next((f". {advice}" for words, advice in _ADVICE.items() if words in str(error)), "")
+
+
 class Call:
     """One case's inputs on the device. It can be run many times."""
 
@@ -65,7 +76,9 @@ class Call:
             raise
         except (Exception, SystemExit) as error:
             is_fatal = isinstance(error, MemoryError | SystemExit) or not adapter.is_usable()
-            raise (Fatal if is_fatal else Problem)("raised", f"the kernel raised {raised_at(error)}") from error
+            raise (Fatal if is_fatal else Problem)(
+                "raised", f"the kernel raised {raised_at(error)}{_advice(error)}"
+            ) from error
         finally:
             floating_point.to_judge()
             activity.board.enter(activity.JUDGING)
@@ -109,6 +122,12 @@ class Call:
     def collect(self, returned: Any, slots: Sequence[Slot]) -> list[Array]:
         """Copies of the outputs on the host, in their own dtypes."""
         outputs = list(returned) if isinstance(returned, tuple | list) else [returned]
+        if (
+            isinstance(returned, list)
+            and len(slots) == 1
+            and not any(map(self.subject.backend.adapter.owns, outputs[:1]))
+        ):
+            outputs = [returned]  # a list of numbers, and not of outputs
         if len(outputs) != len(slots):
             raise Problem("outputs", f"got {len(outputs)} outputs, wanted {len(slots)}")
         return [self._collect(output, slot) for output, slot in zip(outputs, slots, strict=True)]

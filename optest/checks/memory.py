@@ -93,5 +93,5 @@ def _reuse(subject: Subject, case: Case) -> Outcome:
         if not subject.not_taken(other.attributes):
             later = values.examine(subject, subject.builder.prepared(replace(case, attributes=other.attributes)))
             if later.is_wrong:
-                return in_context(later, f"This call had {other.attributes}, after right ones of the same shape.")
+                return in_context(later, "Calls of this shape with other attributes came before it, and were right.")
     return outcome

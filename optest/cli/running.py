@@ -26,16 +26,20 @@ class Planned(NamedTuple):
     keys: list[Key]
     run: Run
     sources: dict[str, str]  # where each backend came from
+    is_idle_shard: bool  # the work all went to other shards, which is no fault of this one
 
 
 def plan(suite: Suite, shard: tuple[int, int] | None) -> Planned:
     loaded = suite.load()
     keys, run = list(loaded.tests), Run([], backends=loaded.backends)
+    is_idle = False
     if shard:
-        keys = shards.select({key: test.subject(key).kernel is not None for key, test in loaded.tests.items()}, *shard)
+        has_kernel = {key: test.subject(key).kernel is not None for key, test in loaded.tests.items()}
+        keys = shards.select(has_kernel, *shard)
+        is_idle = any(has_kernel.values()) and not any(has_kernel[key] for key in keys)
         run.shard = Shard(*shard, loaded.fingerprint())
     sources = {each.name: source for source in suite.backends or DEFAULT for each in load_backends([source])}
-    return Planned(keys, run, sources)
+    return Planned(keys, run, sources, is_idle)
 
 
 def replay_options(settings: Settings, source: str) -> list[str]:
@@ -85,7 +89,7 @@ def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline:
         # A short run gains more from importing beside its other work than from importing only once.
         if is_preloaded := not (len(settings.ops) == 1 and pool.size > 1):
             jobs.preload(settings.dtypes)
-        keys, run, sources = planning() if in_process else jobs.call(pool, planning)
+        keys, run, sources, is_idle_shard = planning() if in_process else jobs.call(pool, planning)
         run.seed, run.environment = settings.seed, environment()
         share_gpus(pool, run)
         available = {each.name for each in run.backends if not each.unavailable}
@@ -95,4 +99,4 @@ def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline:
                 journal.add(result, replay_options(settings, sources[result.backend]))
                 progress.advance(result.failed)
     status = conclude(run, folder)
-    return status if run.complete else INTERRUPTED
+    return INTERRUPTED if not run.complete else 0 if is_idle_shard and status == 5 else status

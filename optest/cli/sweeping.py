@@ -72,11 +72,11 @@ def _screen(target: _Target) -> HostScreen:
     return screen_for(subject, Space.of(subject.spec, subject.dtype))
 
 
-def _prepare(target: _Target, screen: HostScreen, shard: tuple[int, int]) -> tuple[list[Range], float]:
+def _prepare(target: _Target, screen: HostScreen, shard: tuple[int, int]) -> tuple[list[Range], float, part.Part]:
     """Chunks are dealt to shards in turn, since their cost varies with the size of the input."""
     size, step = screen.space.size, max(CHUNK, screen.block)
     ranges = [(start, min(start + step, size)) for start in range(0, size, step)][shard[0] - 1 :: shard[1]]
-    return ranges, part.glance(screen, ranges) if ranges else 0.0
+    return ranges, part.glance(screen, ranges) if ranges else 0.0, part.Part(screen.space.bits)
 
 
 def _sweep(target: _Target, screen: HostScreen, chunk: Range, floor: float) -> part.Part:
@@ -104,7 +104,7 @@ def _result(pool: Pool, target: _Target, shard: tuple[int, int], progress: Progr
     (prepared,) = _answers(pool, target, [(_prepare, shard)])
     if isinstance(prepared, Result):
         return prepared
-    (ranges, floor), total, stops = prepared, part.Part(), []
+    (ranges, floor, total), stops = prepared, []
     if not ranges:
         return target.key.result("skip", "this shard has no inputs")
     with progress.showing(len(ranges)):
@@ -124,7 +124,7 @@ def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
     suite = Suite(settings.backends or ("cpu",), settings.specs, (op,), (dtypes.get(dtype).name,), ("values",))
     folder, progress, share = Path(settings.out or "reports"), Progress(), shards.parse(shard or "1/1")
     with pool_for(settings, progress) as pool:
-        keys, planned, sources = jobs.call(pool, partial(plan, suite, (1, 1)))
+        keys, planned, sources, _ = jobs.call(pool, partial(plan, suite, (1, 1)))
         if not keys:
             raise UsageError(f"the spec of {op} has no values to sweep in {suite.dtypes[0]}")
         assert planned.shard
@@ -137,6 +137,7 @@ def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
                 result = _result(pool, _Target(suite, key._replace(check="sweep")), share, progress)
                 journal.add(result, replay_options(settings, sources[key.backend]))
     for result in run.results:
-        say(f"{result.id}: {result.sweep.figures(result) if result.sweep else result.status}\n")
+        if result.sweep or not result.failed:
+            say(f"{result.id}: {result.sweep.figures(result) if result.sweep else result.message}\n")
     status = conclude(run, folder)
     return status if run.complete else INTERRUPTED

@@ -47,10 +47,11 @@ class Evidence:
         if self.first.kind in DEATHS or self.subject.spec.is_random or self.subject.check == "errors":
             return []
         if self._groups.keys() <= set(STATEFUL):
-            is_later_call = (
-                self.first.output and "call" in self.first.output.remark and "'out'" not in self.first.output.remark
-            )
-            return [("state", _STATE_HINTS[self.first.case.group])] if is_later_call else []
+            first = self.first
+            is_later_call = first.output and "call" in first.output.remark and "'out'" not in first.output.remark
+            # With other attributes, the later call may simply be wrong in itself.
+            is_alike = first.later is not None and first.later.attributes == first.case.attributes
+            return [("state", _STATE_HINTS[first.case.group])] if is_later_call and is_alike else []
         failing = [seen[number] for number in self._failing]
         passing = [each for number, each in enumerate(seen) if number not in self._failing]
         by_case = list(case_hints(self.subject.spec, failing, passing, Seen.of(self.smallest.case)))

@@ -25,6 +25,7 @@ class Failure:
     text: str = ""
     output: Judged | None = None
     wrong: Array = None
+    later: Case | None = None  # in a sequence of calls that starts with `case`, the one that failed
 
     @cached_property
     def index(self) -> tuple[int, ...]:

@@ -47,13 +47,20 @@ def _wrong_values(subject: Subject, failure: Failure) -> list[str]:
         at = [f"{name}={show(dtypes.widen(np.asarray(x[index])), dtypes.of(x))}" for name, x in output.aligned.items()]
         lines += [f"at {list(index)}, input {', '.join(at)}: {explain(output.comparison, index)}"]
     else:
-        lines += [_inputs(subject, failure.case), f"at {list(index)}: {explain(output.comparison, index)}"]
+        lines += [
+            _inputs(subject, failure.later or failure.case),
+            f"at {list(index)}: {explain(output.comparison, index)}",
+        ]
     return [*lines, *filter(None, [output.remark])]
 
 
 def describe(subject: Subject, failure: Failure) -> str:
-    lines = _wrong_values(subject, failure) if failure.output else [failure.text, _inputs(subject, failure.case)]
-    return f"{_heading(subject, failure.case)}: " + "\n".join(lines)
+    lines = (
+        _wrong_values(subject, failure)
+        if failure.output
+        else [failure.text, _inputs(subject, failure.later or failure.case)]
+    )
+    return f"{_heading(subject, failure.later or failure.case)}: " + "\n".join(lines)
 
 
 def trade(classes: Sequence[str]) -> str:

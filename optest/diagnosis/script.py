@@ -95,7 +95,7 @@ def _kernel(subject: Subject, kernel: Kernel, origin: dict[str, Any]) -> str:
             return f"from {module} import {name} as kernel"
     key = (subject.spec.op, subject.backend.name, subject.dtype.name, subject.check)
     arguments = ", ".join([*map(repr, key), *(f"{name}={value!r}" for name, value in origin.items() if value)])
-    advice = "# Replace these two lines with your own import, and this script needs no optest."
+    advice = "# Run this from the project's folder, or put your own import in place of these two lines."
     return f"{advice}\nimport optest\nkernel = optest.find_kernel({arguments})"
 
 

@@ -15,10 +15,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if (timeout := config.getoption("optest_timeout")) is not None and not timeout > 0:
+        raise pytest.UsageError("--optest-timeout must be more than 0")
     if config.getoption("optest_out") and not hasattr(config, "workerinput") and not config.getoption("collectonly"):
         from .reporting import Reporter
 
         config.pluginmanager.register(Reporter(config))
+
+
+def pytest_sessionfinish(session: pytest.Session, exitstatus: int) -> None:
+    """A run in which every optest item was skipped, and nothing else ran, is no pass."""
+    stats = getattr(session.config.pluginmanager.get_plugin("terminalreporter"), "stats", {})
+    if exitstatus == pytest.ExitCode.OK and not stats.keys() & {"passed", "xfailed", "xpassed"}:
+        is_ours = any(hasattr(report, "optest_records") for report in stats.get("skipped", ()))
+        session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED if is_ours else exitstatus
 
 
 @pytest.fixture

@@ -59,7 +59,8 @@ class Cause:
 def _rank(member: tuple[Result, Finding]) -> tuple[object, ...]:
     result, finding = member
     dtype = (*_PREFERRED_DTYPES, result.dtype).index(result.dtype)
-    return bool(result.passes_with), not finding.hints, dtype, result.check != "values"
+    is_a_sequence = set(finding.groups) <= {"reuse", "repeat"}
+    return is_a_sequence, bool(result.passes_with), not finding.hints, dtype, result.check != "values"
 
 
 def causes(run: Run) -> list[Cause]:

@@ -53,7 +53,12 @@ def counts(results: list[Result]) -> str:
     """Failures that a declared trade would excuse are counted apart from plainly wrong results."""
     by_status = Counter(each.status for each in results)
     parts = {status: f"{by_status[status]:,} {WORDS[status]}" for status in STATUSES if by_status[status]}
-    if trades := sum(bool(each.passes_with) and each.status == "fail" for each in results):
+    # An op that is plainly wrong elsewhere has a bug, which a wider budget merely hides.
+    wrong = {
+        (each.op, each.backend, each.check == "gradient") for each in results if each.failed and not each.passes_with
+    }
+    excused = [each for each in results if each.passes_with and each.status == "fail"]
+    if trades := sum((each.op, each.backend, each.check == "gradient") not in wrong for each in excused):
         parts["fail"] += f" ({by_status['fail'] - trades:,} wrong, {trades:,} for undeclared precision)"
     return ", ".join(parts.values()) or "no results"
 
@@ -75,9 +80,8 @@ def partly_run(results: list[Result]) -> dict[str, list[str]]:
     """The ops of which some cases were not run, by reason."""
     ops: dict[str, dict[str, None]] = {}
     for result in results:
-        for note in result.notes if result.status not in NOT_RUN else ():
-            if why := note.partition(" cases were not run: ")[2]:
-                ops.setdefault(why, {})[result.op] = None
+        for why in result.reasons_not_run:
+            ops.setdefault(why, {})[result.op] = None
     return {why: list(names) for why, names in ops.items()}
 
 
@@ -122,7 +126,10 @@ def stale(run: Run) -> list[str]:
 def remarks(run: Run) -> list[str]:
     """What the terminal adds to the counts."""
     lines = [line for line in not_run(run) if " was skipped: " in line or " were not run" in line]
-    return lines + stale(run)
+    surprises = {
+        each.message: each for each in run.results if each.status == "unsupported" and "autograd" in each.message
+    }
+    return lines + [f"{each.id} did not run: {why}" for why, each in list(surprises.items())[:3]] + stale(run)
 
 
 def headline(run: Run) -> str:

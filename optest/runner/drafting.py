@@ -14,8 +14,8 @@ _HIGHEST_CEILING = 1e6  # past this many ULPs, a value is just wrong
 
 
 def _outward(text: str, rounding: str) -> float:
-    """An end of a range, to three digits."""
-    return float(decimal.Context(prec=3, rounding=rounding).create_decimal(text))
+    """An end of a range, to two digits, which leaves room for another seed's inputs."""
+    return float(decimal.Context(prec=2, rounding=rounding).create_decimal(text))
 
 
 def _scope(finding: Finding) -> dict[str, Any]:

@@ -25,7 +25,7 @@ class Excuses:
 
     def failures(self, case: Case, outcome: Outcome) -> list[Failure]:
         # The case as it was run holds its cotangent. A sequence of calls is known by its first.
-        case = case if case.group in STATEFUL else outcome.case or case
+        case, later = (case, outcome.case) if case.group in STATEFUL else (outcome.case or case, None)
         found = []
         for problem in outcome.problems:
             covering = {
@@ -35,5 +35,5 @@ class Excuses:
             found += [] if covering else [Failure(problem.kind, case, str(problem))]
         for output in outcome.outputs:
             if (wrong := self.unexcused(case, output)).any():
-                found.append(Failure(VALUE, case, output=output, wrong=wrong))
+                found.append(Failure(VALUE, case, output=output, wrong=wrong, later=later))
         return found

@@ -78,6 +78,8 @@ def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths |
         except Exception as error:
             why = error if isinstance(error, SpecFault) else f"its results could not be used: {raised_at(error)}"
             case = activity.board.read().case
+            if subject.shapes and isinstance(error, SpecFault) and isinstance(error.__cause__, ValueError):
+                why = f"{why}. Or else the op does not take the shapes that you gave"
             return tally.finish(f"{key.op} {key.dtype}: the spec is at fault{case and f' in case {case}'}: {why}")
         return tally.finish()
 

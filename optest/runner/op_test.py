@@ -1,13 +1,15 @@
 """`OpTest`, which holds one backend to one spec, and `check`, which does so for one function."""
 
-from collections.abc import Callable, Iterable, Sequence
+import inspect
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from .. import dtypes as formats
 from ..backend.backend import Backend, Names
 from ..backend.loading import BackendSource, load_backends, require_available
 from ..checks.subject import Subject
-from ..errors import UsageError, unknown
+from ..errors import UsageError, suggestion, unknown
 from ..results import CHECKS, NOT_RUN, Key, Result
 from ..spec.catalogue import SpecSource, load_spec
 from . import known
@@ -145,6 +147,16 @@ def check(
 ) -> list[Result]:
     """Test one function in this process. Raise AssertionError, or return the results of the checks that ran."""
     __tracebackhide__ = True
+    if not callable(function):
+        raise UsageError('give the kernel first and its op second, as in optest.check(my_tanh, "tanh")')
+    for keyword in backend_arguments.keys() - inspect.signature(Backend).parameters.keys():
+        known_keywords = [*inspect.signature(check).parameters, *inspect.signature(Backend).parameters]
+        hint = (
+            "Tolerances come from the spec."
+            if keyword in ("rtol", "atol", "ulp")
+            else suggestion(keyword, known_keywords)
+        )
+        raise UsageError(f"optest.check has no argument {keyword!r}. {hint}")
     spec = load_spec(op)
     floats = [each for each in spec.dtypes if formats.FORMATS[each].is_float and formats.FORMATS[each].bits >= 16]
     chosen = formats.names(dtypes if dtypes is not None else floats or spec.dtypes)
@@ -158,4 +170,14 @@ def check(
     results = test.verify()
     for wanted in test.checks or ():
         test._require([each for each in results if each.check == wanted] or results)
+    for remark in dict.fromkeys(_left_out(results)):
+        warnings.warn(f"optest.check({spec.op!r}): {remark}", stacklevel=2)
     return [each for each in results if each.status not in NOT_RUN]
+
+
+def _left_out(results: list[Result]) -> Iterator[str]:
+    """What did not run, other than a gradient that nobody gave."""
+    for result in results:
+        if result.status == "unsupported" and not result.message.startswith("no grad of"):
+            yield f"the {result.check} check did not run: {result.message}"
+        yield from (f"some cases were not run: {why}" for why in result.reasons_not_run)

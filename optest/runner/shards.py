@@ -76,7 +76,7 @@ def _joined(first: Result, second: Result) -> Result:
     joined.sweep = replace(
         sweep,
         wrong=first.sweep.wrong + second.sweep.wrong,
-        ranges=results.merged_ranges(first.sweep.ranges + second.sweep.ranges),
+        ranges=results.merged_ranges(first.sweep.ranges + second.sweep.ranges, sweep.bits),
         ends=first.sweep.ends | second.sweep.ends,
         verdict=graver.sweep.verdict,
     )

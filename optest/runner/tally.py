@@ -88,7 +88,8 @@ class Tally:
             return "error", spec_fault
         if result.known:
             return "xfail", "; ".join(result.known)
-        if not result.cases and self.not_run:
+        # Empty cases alone show nothing of a kernel that refused all the others.
+        if self.not_run and not (result.cases if result.check == "errors" else result.values):
             return "unsupported", self.not_run.most_common(1)[0][0]
         if not result.cases or (not result.values and result.check not in ("errors", "shapes")):
             return "skip", "no case had anything to judge"

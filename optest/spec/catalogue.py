@@ -40,6 +40,10 @@ def _load_file(path: Path) -> Spec:
             _ = function.target
         except SpecFault as fault:
             raise yaml_file.mistake(path, location, str(fault)) from None
+    taken = getattr(getattr(spec.reference.target, "__code__", None), "co_varnames", ())[: len(spec.inputs)]
+    if set(taken) == set(spec.inputs) and list(taken) != list(spec.inputs):
+        message = f"inputs are passed in order, but the reference takes {', '.join(taken)}. Reorder one of the two."
+        raise yaml_file.mistake(path, ("inputs",), message)
     return spec
 
 
@@ -75,6 +79,8 @@ def load_spec(source: SpecSource) -> Spec:
     """A spec by the name of a built-in op, or by the path of a YAML file."""
     if isinstance(source, Spec):
         return source
+    if not isinstance(source, str | PathLike):
+        raise UsageError(f"a spec is an op's name or a YAML file's path, not a {type(source).__name__}")
     if not isinstance(source, str) or source.lower().endswith(_SUFFIXES):
         return _load_file(Path(source))
     return Catalogue()[source]

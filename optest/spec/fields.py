@@ -79,6 +79,11 @@ def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _words(value: Any) -> list[Any]:
+    """Where a name is wanted, `nan` and `inf` are names."""
+    return [repr(each) if isinstance(each, float) and not math.isfinite(each) else each for each in listed(value)]
+
+
 def _dtype_names(value: Any) -> tuple[str, ...]:
     for i, each in enumerate(listed(value)):
         try:
@@ -130,7 +135,7 @@ Interval = Annotated[
     PlainValidator(interval),
     WithJsonSchema({"type": "array", "items": _NUMBER_SCHEMA, "minItems": 2, "maxItems": 2}),
 ]
-Words = Annotated[tuple[str, ...], BeforeValidator(listed), WithJsonSchema(_STRINGS_SCHEMA)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_words), WithJsonSchema(_STRINGS_SCHEMA)]
 DtypeName = Annotated[str, AfterValidator(lambda name: dtypes.get(name).name)]
 DtypeNames = Annotated[tuple[str, ...], PlainValidator(_dtype_names), WithJsonSchema(_STRINGS_SCHEMA)]
 Code = Annotated[Function, PlainValidator(_function), WithJsonSchema({"type": "string"})]

@@ -51,6 +51,6 @@ def conclude(
     result.budget_used = max(result.budget_used, float(f"{part.budget_used:.4g}"))
     ends = {str(end): screen.space.show(names, end) for first, last, _ in part.ranges for end in (first, last)}
     worst = screen.space.show(names, part.worst_number) if part.worst_ulp else ""
-    result.sweep = Sweep(worst, part.worst_number, part.wrong, part.ranges, ends, result.message)
+    result.sweep = Sweep(screen.space.bits, worst, part.worst_number, part.wrong, part.ranges, ends, result.message)
     result.message = result.sweep.message(result)
     return result

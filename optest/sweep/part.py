@@ -9,7 +9,7 @@ from ..checks import activity
 from ..checks.forward import Forward
 from ..checks.outcome import Judged, Outcome
 from ..dtypes import Array
-from ..results import merged_ranges
+from ..results import merged_ranges, range_gap
 from ..runner.excuses import Excuses
 from ..runner.known import Known
 from .screen import HostScreen, Screened, case_of
@@ -21,6 +21,7 @@ _SPARSE = 1 << 16
 
 @dataclass
 class Part:
+    bits: int
     values: int = 0
     wrong: int = 0
     worst_ulp: float = 0.0
@@ -39,7 +40,7 @@ class Part:
         self.values, self.wrong = self.values + other.values, self.wrong + other.wrong
         self.note_error(other.worst_ulp, other.worst_number)
         self.budget_used = max(self.budget_used, other.budget_used)
-        self.ranges = merged_ranges(self.ranges + other.ranges)
+        self.ranges = merged_ranges(self.ranges + other.ranges, self.bits)
         self.telling += other.telling
         self.known |= other.known
 
@@ -59,8 +60,10 @@ def _judge(screen: HostScreen, excuses: Excuses, numbers: Array, got: Array, par
     part.values -= int(np.count_nonzero(~comparison.judged))
     if (bad := numbers[wrong].astype(np.int64)).size:
         part.wrong += bad.size
-        runs = np.split(bad, np.flatnonzero(np.diff(bad) > _JUDGED_AT_ONCE) + 1)
-        part.ranges = merged_ranges(part.ranges + [[int(run[0]), int(run[-1]), run.size] for run in runs])
+        runs = np.split(
+            bad, np.flatnonzero((np.diff(bad) > range_gap(part.bits)) | (np.diff(bad >> part.bits - 1) != 0)) + 1
+        )
+        part.ranges = merged_ranges(part.ranges + [[int(run[0]), int(run[-1]), run.size] for run in runs], part.bits)
         part.telling.append(int(bad[bad.size // 2]))
 
 
@@ -77,7 +80,7 @@ def sparse_numbers(start: int, stop: int, count: int) -> Array:
 
 
 def sweep(screen: HostScreen, known: Sequence[Known], start: int, stop: int, floor: float) -> Part:
-    part, excuses = Part(), Excuses(screen.spec, known)
+    part, excuses = Part(screen.space.bits), Excuses(screen.spec, known)
     for first in range(start, stop, screen.block):
         activity.board.start_case(str(first))
         _take(screen, excuses, screen.screen(first, max(floor, part.worst_ulp)), part)
