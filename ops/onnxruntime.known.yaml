@@ -43,7 +43,7 @@ failures:
   - op: bernoulli
     checks: [distribution]
     kind: distribution
-    message: "P(draw <= 0)"
+    message: "P(draw <= 0"
     version: "1.32"
     reason: "Defect: it draws 1 with probability 1 - p."
   - op: bernoulli
@@ -130,6 +130,12 @@ failures:
     where: {p: [[0.1, 0.1], [0.9, 0.9]]}
     version: "1.32"
     reason: "Convention: the ratio is rounded to float32, whatever the dtype."
+  - op: dropout
+    checks: [distribution]
+    kind: raised
+    where: {p: 1}
+    version: "1.32"
+    reason: "Convention: ONNX defines the ratio on [0, 1)."
   - op: [elu, selu]
     checks: [values, shapes, memory]
     where: {x: [-0.25, 0]}

@@ -109,6 +109,12 @@ failures:
     reason: "Defect: with a negative ignore_index, as by default, the mean counts the ignored targets."
   - op: cross_entropy
     checks: [values, shapes, gradient]
+    where: {ignore_index: 1, label_smoothing: [0.001, 1]}
+    dtypes: [float32, float64]
+    version: "3.3.1"
+    reason: "Defect: label smoothing ignores the wrong rows when ignore_index is a class."
+  - op: cross_entropy
+    checks: [values, shapes, gradient]
     kind: raised
     message: Illegal index value
     where: {target: -100, label_smoothing: [0.001, 1]}

@@ -258,3 +258,10 @@ failures:
     cases: [invalid]
     version: "2.13"
     reason: "Convention: an axis that is longer than 1 is left alone, as documented."
+  - op: logsumexp
+    checks: [values]
+    dtypes: [float16]
+    cases: [small]
+    where: {got: inf}
+    version: "2.13"
+    reason: "Defect: the sum of exponentials is stored in float16, and overflows on a flat row past 65,504."

@@ -201,7 +201,19 @@ def flash_attention(q, k, v, *, causal=False, scale=None):
     return (out / total).astype(dtype)
 
 
-KERNELS.append(("attention", "flash", flash_attention, None))
+def flash_attention_grad(dy, q, k, v, *, causal=False, scale=None):
+    """The sum over keys comes from the stored output, as in FlashAttention-2."""
+    dtype, y = q.dtype, flash_attention(q, k, v, causal=causal, scale=scale)
+    dy, y, q, k, v = (x.astype(np.float32) if x.itemsize == 2 else x for x in (dy, y, q, k, v))
+    scale = q.shape[-1] ** -0.5 if scale is None else scale
+    scores = np.where(np.tri(q.shape[-2], k.shape[-2], dtype=bool) | (not causal), q @ k.mT * scale, -np.inf)
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    weights /= weights.sum(axis=-1, keepdims=True)
+    dscores = weights * (dy @ v.mT - (dy * y).sum(axis=-1, keepdims=True)) * scale
+    return tuple(each.astype(dtype) for each in (dscores @ k, dscores.mT @ q, weights.mT @ dy))
+
+
+KERNELS.append(("attention", "flash", flash_attention, flash_attention_grad))
 
 
 def from_rounded_output(op, forward, slope):
@@ -218,6 +230,11 @@ from_rounded_output("sigmoid", special.expit, lambda dy, y: dy * (1 - y) * y)
 from_rounded_output("expm1", np.expm1, lambda dy, y: dy * (y + 1))
 from_rounded_output("sqrt", np.sqrt, lambda dy, y: dy / (y + y))
 from_rounded_output("softplus", lambda x: np.logaddexp(x, 0), lambda dy, y: -dy * np.expm1(-y))
+from_rounded_output(
+    "selu",
+    lambda x: 1.0507009873554805 * np.where(x > 0, x, 1.6732632423543772 * np.expm1(x)),
+    lambda dy, y: dy * np.where(y > 0, 1.0507009873554805, y.astype(float) + 1.7580993408473766),
+)
 kernel("gelu", "erf", lambda x: 0.5 * x * (1 + special.erf(x * math.sqrt(0.5))))
 kernel("floor_divide", "of-quotient", lambda a, b: np.floor(a / b))
 kernel("digamma", "scipy", special.psi)

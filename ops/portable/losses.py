@@ -45,7 +45,7 @@ def _targets(
 @op("nll_loss", indices=(1,))
 def nll_loss(xp: Library, x: Array, target: Array, *, reduction: str = "mean", **more: Any) -> Array:
     wanted, count = _targets(xp, x, target, **more)
-    return _reduced(-(wanted * x).sum(axis=1), reduction, count)
+    return _reduced(-xp.where(wanted == 0, 0, wanted * x).sum(axis=1), reduction, count)
 
 
 @grad("nll_loss")

@@ -61,7 +61,7 @@ _IN_FLOAT64: dict[str, Any] = {
     "erfc": (lambda xp, x: xp.special.erfc(x), lambda xp, dy, x: dy * (-2 / _ROOT_PI) * xp.exp(-x * x)),
     "ndtr": (lambda xp, x: xp.special.ndtr(x), lambda xp, dy, x: dy * xp.exp(-x * x / 2) / math.sqrt(2 * math.pi)),
     "erfinv": (
-        lambda xp, x: xp.copysign(xp.special.erfinv(x), x),
+        lambda xp, x: xp.special.erfinv(x),
         lambda xp, dy, x: dy * _ROOT_PI / 2 * xp.exp(xp.special.erfinv(x) ** 2),
     ),
     "i0": (_i0, lambda xp, dy, x: dy * _i1(xp, x)),

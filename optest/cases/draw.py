@@ -13,6 +13,9 @@ from ..spec.structure import dense_range
 _LANDMARKS = (0.25, 1.5, 2.5, 3, 4, 6, 10, 20, 100, 255, 256, 1000, 1e4, math.pi / 2, math.pi, math.e)
 
 
+_FULL_NAN = np.array([2**63 - 1], np.uint64).view(np.float64)
+
+
 @dataclass(frozen=True)
 class Source:
     """Values for one input in one dtype. `reach` limits magnitudes, as gradient checks do."""
@@ -53,7 +56,7 @@ class Source:
         bits = np.asarray(self.rng.integers(0, 1 << dtype.bits, shape, dtype.unsigned)).view(dtype.numpy)
         if dtype.is_float:
             # Quiet NaNs only: standards leave open what a signalling one does to pow, hypot or min.
-            return np.where(bits == bits, bits.astype(np.float64), np.nan)
+            return bits.astype(np.float64) * 1.0
         return np.asarray(bits >> self.rng.integers(0, dtype.bits, shape, dtype.numpy))
 
     def specials(self, few: bool = False) -> Array:
@@ -68,6 +71,8 @@ class Source:
             usual = f.round(
                 [math.nan, *(sign * size for size in sizes for sign in (1, -1)), *(self.input.domain or ())]
             )
+            # CUDA's NaN has every fraction bit set, which a rounding carry can turn into a zero.
+            usual = usual if few else np.append(usual, f.round(_FULL_NAN))
             own = f.round(self.input.special)
             if self.reach:
                 own = own[self._within_reach(own)]

@@ -169,7 +169,12 @@ class Plan:
             if len(forms.names) <= 1:
                 long += forms.rows("", 2, LONG)
         for name in data:
-            is_long = name in ("dense", "same-sign", "whole", "spikes") or (len(forms.names) > 1 and name == "broad")
+            is_flat = name == "small" and self.dtype.name == "float16"  # its exponentials sum past float16's end
+            is_long = (
+                is_flat
+                or name in ("dense", "same-sign", "whole", "spikes")
+                or (len(forms.names) > 1 and name == "broad")
+            )
             for i, form in enumerate(common + long if is_long else common):
                 for part in range(1 if name in SHARED or i > 0 else varied):
                     yield _recipe(replace(form, group=name), name, part=part)
@@ -265,6 +270,8 @@ class Plan:
             forms = [f for f in self.forms.generated() if f.group != "edges" or _has_gradient_edge(f)]
             forms = [f for f in forms if self._size(_recipe(f)) <= (150_000 if is_cheap else 600)] + self._given()
         yield from map(_recipe, forms)
+        sums = (form for form in forms if form.group == "broadcast" and self._size(_recipe(form)) > 1000)
+        yield from (_recipe(replace(form, group="same-sign")) for form in sums if self.spec.structure.elementwise)
         for form in self._layout_forms()[: 1 if self.only is None else None]:
             yield from self._laid_out(form, layouts, "dense", len(form.shapes) + 1)
             # In float16 these leave the range, and a derivative that overflowed makes NaN of a zero.
@@ -295,13 +302,18 @@ class Plan:
             yield Recipe("shapes", "parameters", (shape,) * len(self.spec.inputs), self._sampler_attributes(0))
 
     def distribution(self, layouts: Sequence[str] = ()) -> Iterator[Recipe]:
-        for part in range(len(parameter_sets(self.spec))):
-            draws, width = self.spec.distribution.draws if part == 0 else 200_000, self._width(part)
+        entries = enumerate(parameter_sets(self.spec))
+        parts = [part for part, entry in entries if entry.get("bits", [0])[0] <= self.dtype.bits]
+        for part in parts:
+            draws, width = (
+                self.spec.distribution.draws if part == 0 else min(200_000, 2_000_000 // self._width(part)),
+                self._width(part),
+            )
             shape = (draws, width) if width > 1 or self.spec.distribution.joint else (draws,)
             group = "main" if part == 0 else "parameters"
             yield Recipe(group, "parameters", (shape,) * len(self.spec.inputs), self._sampler_attributes(part), part)
         # Parameters read in the wrong order still give draws inside the support, so the memory check cannot tell.
-        part = max(range(len(parameter_sets(self.spec))), key=self._width)
+        part = max(parts, key=self._width, default=0)
         if "transposed" in layouts and self._width(part) > 1:
             count, attributes = len(self.spec.inputs), self._sampler_attributes(part)
             shapes = ((10_000, self._width(part)),) * count

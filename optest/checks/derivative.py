@@ -21,6 +21,7 @@ from .invoke import Slot
 from .truth import Truth, as_outputs, numbers
 
 _NUDGE = 2.0**-22
+_UNDERFLOWING = 1e-290  # below this, a nudge no longer changes a float64 derivative
 _SCREENED_FROM = 2048  # elements
 # Caps f''/f', which has no meaning at a stationary point.
 _SHARPEST_BEND = 1024.0
@@ -44,7 +45,7 @@ def _least_budget(p: Precision, g: Array, weight: Array) -> Array:
 
 
 class Derivative(Truth):
-    """Elements at a kink or a pole, where no gradient is the right one, are not judged."""
+    """At a pole no gradient is the right one, so such elements are not judged."""
 
     def __init__(self, spec: Spec, case: Case, forward: Forward | None = None) -> None:
         super().__init__(spec, case)
@@ -150,10 +151,11 @@ class Derivative(Truth):
             # no meaning at a stationary point, hence the cap.
             reuse = np.fmin(weight * curvature / np.abs(g), 32 * weight + 2 * np.abs(g / self.y))
             saturated = 0.0 if budgets.is_exact(self.spec, p) else 2 * weight * np.minimum(ey, 8 * p.dtype.eps)
-            budget = budget + np.where(g == 0, saturated, np.where(curvature > 0, reuse * ey, 0.0))
+            is_flat = np.abs(g) < _UNDERFLOWING
+            budget = budget + np.where(is_flat, saturated, np.where(curvature > 0, reuse * ey, 0.0))
             budget = budget + _least_budget(p, g, weight)
             if p.flushes:
-                budget = budget + p.dtype.tiny * np.where(g == 0, 0.0, reuse)
+                budget = budget + p.dtype.tiny * np.where(is_flat, 0.0, reuse)
             # A backward holds y, f' and its factors in the dtype. They may overflow though the product does not.
             fits = (np.abs(self.y) <= p.dtype.max) & (np.abs(g) <= p.dtype.max / 16 * weight) & np.isfinite(ey)
             pairs.append((g.reshape(self.shape), np.where(fits, budget, np.inf).reshape(self.shape)))
@@ -169,7 +171,9 @@ class Derivative(Truth):
             up, down = (self._closed_values([*self.inputs[:i], x + step, *self.inputs[i + 1 :]])[k] for step in (h, -h))
             spread = np.maximum(np.abs(up - g), np.abs(down - g))
             is_smooth = spread <= np.maximum(np.abs(g) / 64, np.abs(self.dy) * np.minimum(h * 1024, 2.0**-10) + 1e-60)
-            terms.append((g, np.where(is_smooth, allowed[k], np.inf), spread / h))
+            # At a jump between moderate slopes, any slope between them is right, but NaN is not.
+            at_jump = np.where(np.abs(g) + spread <= 8 * np.abs(self.dy), spread + allowed[k], np.inf)
+            terms.append((g, np.where(is_smooth, allowed[k], at_jump), np.where(is_smooth, spread / h, 0.0)))
         return terms
 
     def _from_differences(self, p: Precision) -> list[tuple[Array, Array, Array]]:

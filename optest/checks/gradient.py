@@ -36,7 +36,7 @@ def with_cotangent(case: Case, slot: Slot) -> Case:
     rng = case.rng("cotangent")
     # Never near zero, which would hide an element's error. One sign makes an accumulator drift.
     dy: Array = rng.uniform(0.25, 2.0, slot.shape)
-    if case.data != "same-sign":
+    if "same-sign" not in (case.data, case.group):
         dy = dy * (rng.integers(0, 2, slot.shape) * 2 - 1)
     if case.group == ZERO_COTANGENTS:  # as a mask or a relu downstream leaves
         dy = np.where(rng.random(slot.shape) < 0.25, 0.0, dy)

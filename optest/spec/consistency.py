@@ -68,7 +68,7 @@ def _tables(spec: "Spec") -> None:
                 except ValueError as error:
                     raise Mistake(str(error), key, i, name) from None
     for i, entry in enumerate(spec.distribution.parameters):
-        _names("an input or attribute", entry, names, "distribution", "parameters", i)
+        _names("an input or attribute", entry, [*names, "bits"], "distribution", "parameters", i)
         _required(entry, spec.inputs, "distribution", "parameters", i)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from optest import Array
+from optest import Array, either
 
 from . import reference
 
@@ -39,7 +39,10 @@ def rms_norm(dy: Array, x: Array, weight: Array, *, eps: float) -> tuple[Array, 
 
 def masked_attention(dy: Array, q: Array, k: Array, v: Array, mask: Array, *, scale: float | None) -> tuple[Array, ...]:
     weights = reference.attention_weights(q, k, mask, scale)
-    scores = _through_softmax(dy @ v.mT, weights, -1) * reference.attention_scale(q, scale)
+    dweights = dy @ v.mT
+    # FlashAttention takes this sum from its stored output.
+    shared = either(*(np.sum(each, axis=-1, keepdims=True) for each in (dweights * weights, dy * (weights @ v))))
+    scores = weights * (dweights - shared) * reference.attention_scale(q, scale)
     return scores @ k, scores.mT @ q, weights.mT @ dy
 
 

@@ -3,7 +3,7 @@ kind: general
 reference: reference.py:binary_cross_entropy_with_logits
 oracle: longdouble
 inputs:
-  x: {shape: [...]}
+  x: {shape: [...], special: [nan]}
   target: {shape: [...], range: [0, 1], domain: [0, 1]}
 attributes:
   reduction: [mean, sum, none]

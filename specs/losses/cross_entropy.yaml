@@ -9,12 +9,11 @@ inputs:
 attributes:
   reduction: [mean, sum, none]
   label_smoothing: [0.0, 0.125]
-  ignore_index: -100
+  ignore_index: [-100, 1]
 dims:
   N: {min: 1}
   C: {min: 1}
 prepare: reference.py:classes_or_ignored
-without: [nonfinite]  # algebraically equal forms differ on infinities
 budget: traced
 gradient: {wrt: [x], formula: gradient.py:cross_entropy}
 examples:

@@ -3,7 +3,7 @@ kind: general
 reference: reference.py:huber_loss
 oracle: longdouble
 inputs:
-  x: {shape: [...]}
+  x: {shape: [...], special: [nan]}
   target: {shape: [...]}
 attributes:
   reduction: [mean, sum, none]

@@ -7,12 +7,11 @@ inputs:
   target: {shape: [N], dtype: int64, range: [0, 1000000]}
 attributes:
   reduction: [mean, sum, none]
-  ignore_index: -100
+  ignore_index: [-100, 1]
 dims:
   N: {min: 1}
   C: {min: 1}
 prepare: reference.py:classes_or_ignored
-without: [nonfinite]  # algebraically equal forms differ on infinities
 budget: traced
 gradient: {wrt: [x], formula: gradient.py:nll_loss}
 examples:

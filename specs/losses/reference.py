@@ -14,10 +14,17 @@ def _reduced(losses: Array, reduction: str) -> Array:
 
 
 def classes_or_ignored(x: Array, target: Array, *, ignore_index: int, **others: Any) -> tuple[Array, ...]:
-    """The first target always counts, since libraries differ on the mean of nothing."""
-    is_ignored = (target % 7 == 5) | (target == ignore_index)
-    is_ignored[:1] = False
-    return x, np.where(is_ignored, ignore_index, target % x.shape[1])
+    """Valid targets, and no special values among the logits but -inf for masked classes."""
+    classes = np.where((target % 7 == 5) | (target == ignore_index), ignore_index, target % x.shape[1])
+    if x.shape[1] > 256:
+        classes[-1:] = x.shape[1] - 1  # which no narrow integer holds
+    classes[:1][classes[:1] == ignore_index] = 0  # libraries differ on the mean of nothing
+    if len(classes) != len(x):  # an invalid call, on purpose
+        return x, classes
+    # Forms that are equal on numbers differ on an ignored row of infinities, or on smoothing over one.
+    may_be_masked = (np.arange(x.shape[1]) != classes[:, None]) & (classes != ignore_index)[:, None]
+    is_kept = np.isfinite(x) | (may_be_masked & (x == -np.inf) & (not others.get("label_smoothing")))
+    return np.where(is_kept, x, 0.5), classes
 
 
 def _over_targets(losses: Array, counts: Array, reduction: str) -> Array:
@@ -25,7 +32,7 @@ def _over_targets(losses: Array, counts: Array, reduction: str) -> Array:
 
 
 def _picked(x: Array, target: Array) -> Array:
-    return x[np.arange(len(x)), np.maximum(target, 0)]
+    return x[np.arange(len(x)), np.clip(target, 0, x.shape[1] - 1)]
 
 
 def nll_loss(x: Array, target: Array, *, reduction: str, ignore_index: int) -> Array:

@@ -15,12 +15,20 @@ def embedding(weight: Array, indices: Array) -> Array:
     return weight[indices]
 
 
+def _below(length: int, indices: Array) -> Array:
+    """Into a long axis, one index is the last, which no narrow integer holds."""
+    indices = np.array(indices % length)
+    if length > 256 and indices.size:
+        indices.flat[-1] = length - 1
+    return indices
+
+
 def rows_of_weight(weight: Array, indices: Array) -> tuple[Array, ...]:
-    return weight, indices % len(weight)
+    return weight, _below(len(weight), indices)
 
 
 def from_the_start(x: Array, indices: Array, *updates: Array, axis: int) -> tuple[Array, ...]:
-    return x, indices % x.shape[axis], *updates
+    return x, _below(x.shape[axis], indices), *updates
 
 
 def from_either_end(x: Array, indices: Array, *, axis: int | None) -> tuple[Array, ...]:

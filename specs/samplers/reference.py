@@ -56,7 +56,8 @@ class Dropout:
     """Two points. It has no pmf, so that the kept value may be rounded as any float draw may."""
 
     def __init__(self, x: Array, *, p: float) -> None:
-        self.low, self.high = np.minimum(x / (1 - p), 0), np.maximum(x / (1 - p), 0)
+        kept = x / (1 - p) if p < 1 else x * 0
+        self.low, self.high = np.minimum(kept, 0), np.maximum(kept, 0)
         self.at_low = np.where(x < 0, 1 - p, p)
 
     def cdf(self, t: Array) -> Array:

@@ -13,10 +13,6 @@ def lgamma(x: Array) -> Array:
     return np.where(np.isinf(x), np.inf, np.where(np.abs(x) < 1e-300, -np.log(np.abs(x)), special.gammaln(x)))
 
 
-def erfinv(x: Array) -> Array:
-    return np.copysign(special.erfinv(x), x)
-
-
 def polygamma(x: Array, *, n: int) -> Array:
     return np.where(x == np.inf, 0.0, (-1) ** (n + 1) * math.factorial(n) * special.zeta(n + 1, x))
 
