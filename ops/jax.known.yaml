@@ -297,3 +297,16 @@ failures:
     where: {high: [1e8, inf]}
     version: *version
     reason: "Defect: a wide range has the bias of a 32-bit modulo, up to half as many draws again."
+  - op: attention
+    checks: [shapes, gradient]
+    kind: raised
+    cases: [zero-size]
+    message: ZeroDivisionError
+    version: *version
+    reason: "Defect: zero heads raise ZeroDivisionError."
+  - op: attention
+    checks: [errors]
+    kind: accepted
+    cases: [incompatible]
+    version: *version
+    reason: "Convention: query heads may be a multiple of key heads, as in grouped attention."

@@ -129,25 +129,6 @@ class Finding:
     saved: SavedCase | None = None
 
 
-_RANGES_SHOWN = 8
-
-
-def range_gap(bits: int) -> int:
-    """Wrong inputs this close, among 2^bits, are one range."""
-    return 1 << bits // 2 if bits > 16 else 16
-
-
-def merged_ranges(ranges: list[list[int]], bits: int) -> list[list[int]]:
-    """Ranges of [first, last, wrong], in order, with near neighbours of one sign joined."""
-    merged: list[list[int]] = []
-    for first, last, wrong in sorted(ranges):
-        if merged and first - merged[-1][1] <= range_gap(bits) and first >> bits - 1 == merged[-1][1] >> bits - 1:
-            merged[-1] = [merged[-1][0], last, merged[-1][2] + wrong]
-        else:
-            merged.append([first, last, wrong])
-    return merged
-
-
 @dataclass
 class Sweep:
     """Inputs are numbered by their bits. `ends` spells out the numbers in `ranges`, and `verdict` is a run's text."""
@@ -159,23 +140,6 @@ class Sweep:
     ranges: list[list[int]]
     ends: dict[str, str]
     verdict: str
-
-    def figures(self, result: "Result") -> str:
-        worst = (
-            f"worst {'finite ' * bool(self.wrong)}error {result.max_ulp:.4g} ULP at {self.worst_input}"
-            if self.worst_input
-            else "no error"
-        )
-        lines = [f"{result.values:,} inputs judged, {self.wrong:,} wrong; {worst}"]
-        for first, last, wrong in sorted(sorted(self.ranges, key=lambda each: -each[2])[:_RANGES_SHOWN]):
-            ends = [self.ends.get(str(each), "") for each in dict.fromkeys([first, last])]
-            span = " to ".join(ends[::-1] if first >> self.bits - 1 else ends)  # negative floats count downward
-            lines.append(f"  {wrong:,} wrong at {span}")
-        more = len(self.ranges) - _RANGES_SHOWN
-        return "\n".join([*lines, *([f"  and {more:,} more ranges, in results.json"] if more > 0 else [])])
-
-    def message(self, result: "Result") -> str:
-        return "\n".join(filter(None, [self.figures(result), self.verdict]))
 
 
 @dataclass

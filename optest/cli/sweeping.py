@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from .. import dtypes
+from .. import dtypes, sweep_totals
 from ..checks import activity
 from ..checks.outcome import Fatal, Problem
 from ..checks.subject import Subject
@@ -138,6 +138,6 @@ def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
                 journal.add(result, replay_options(settings, sources[key.backend]))
     for result in run.results:
         if result.sweep or not result.failed:
-            say(f"{result.id}: {result.sweep.figures(result) if result.sweep else result.message}\n")
+            say(f"{result.id}: {sweep_totals.figures(result) if result.sweep else result.message}\n")
     status = conclude(run, folder)
     return status if run.complete else INTERRUPTED

@@ -52,15 +52,15 @@ def support(ordered: Array, law: Any, dtype: Format) -> str | None:
     return None
 
 
-def _quantile_points(ordered: Array, dtype: Format) -> Array:
+def _quantile_points(ordered: Array, law: Any, dtype: Format) -> Array:
     points = np.unique(ordered[np.linspace(0, ordered.size - 1, _GRID).astype(int)])
     # Just below a draw, the empirical CDF has not yet made its step.
-    return np.concatenate([points, points - (dtype.ulp(points) / 4 if dtype.is_float else 0.5)])
+    return np.concatenate([points, points - (0.5 if _is_discrete(law) else dtype.ulp(points) / 4)])
 
 
 def band(ordered: Array, law: Any, dtype: Format, alpha: float) -> str | None:
     """The empirical CDF stays near the true one."""
-    points = _quantile_points(ordered, dtype)
+    points = _quantile_points(ordered, law, dtype)
     seen = np.searchsorted(ordered, points, side="right") / ordered.size
     low, high = cdf_bounds(points, law, dtype)
     gaps, allowed = np.maximum(low - seen, seen - high), cdf_gap(ordered.size, alpha)

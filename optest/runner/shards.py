@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .. import results
+from .. import results, sweep_totals
 from ..errors import UsageError
 from ..results import BackendInfo, Key, Result, Run
 
@@ -56,34 +56,6 @@ def _check_whole(runs: Mapping[str, Run]) -> None:
             raise UsageError(message)
 
 
-def _joined(first: Result, second: Result) -> Result:
-    """Two shards of one sweep. The graver one gives the status and the finding."""
-    graver, other = sorted(
-        [first, second], key=lambda r: (not r.failed, r.status != "xfail", bool(r.sweep) == r.failed)
-    )
-    if not (first.sweep and second.sweep and graver.sweep):
-        return graver
-    worst, sweep = max((first, first.sweep), (second, second.sweep), key=lambda r: (r[0].max_ulp, -r[1].worst_number))
-    joined = replace(
-        graver,
-        values=first.values + second.values,
-        cases=first.cases + second.cases,
-        max_ulp=worst.max_ulp,
-        budget_used=max(first.budget_used, second.budget_used),
-        stale=[each for each in graver.stale if each in other.stale],
-        passes_with=graver.passes_with if not other.failed or other.passes_with == graver.passes_with else [],
-    )
-    joined.sweep = replace(
-        sweep,
-        wrong=first.sweep.wrong + second.sweep.wrong,
-        ranges=results.merged_ranges(first.sweep.ranges + second.sweep.ranges, sweep.bits),
-        ends=first.sweep.ends | second.sweep.ends,
-        verdict=graver.sweep.verdict,
-    )
-    joined.message = joined.sweep.message(joined)
-    return joined
-
-
 def merge(parts: Sequence[tuple[str, Run]]) -> Run:
     """Every shard of a run, or whole runs of different things, as one run."""
     runs = dict(parts)
@@ -98,7 +70,7 @@ def merge(parts: Sequence[tuple[str, Run]]) -> Run:
             # One machine may skip a backend that another has the device for.
             earlier_name, earlier = merged.get(result.key, (name, None))
             if earlier and run.shard and result.check == "sweep" and runs[earlier_name].shard:
-                merged[result.key] = name, _joined(earlier, result)
+                merged[result.key] = name, sweep_totals.joined(earlier, result)
                 continue
             if earlier and "skip" not in (earlier.status, result.status) and earlier_name != name:
                 raise UsageError(f"{result.id} is repeated: {earlier_name} and {name} both ran it")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .. import sweep_totals
 from ..checks.subject import Subject
 from ..diagnosis.shrink import shrink
 from ..results import Finding, Key, Result, Sweep
@@ -52,5 +53,5 @@ def conclude(
     ends = {str(end): screen.space.show(names, end) for first, last, _ in part.ranges for end in (first, last)}
     worst = screen.space.show(names, part.worst_number) if part.worst_ulp else ""
     result.sweep = Sweep(screen.space.bits, worst, part.worst_number, part.wrong, part.ranges, ends, result.message)
-    result.message = result.sweep.message(result)
+    result.message = sweep_totals.message(result)
     return result

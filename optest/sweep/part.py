@@ -9,9 +9,9 @@ from ..checks import activity
 from ..checks.forward import Forward
 from ..checks.outcome import Judged, Outcome
 from ..dtypes import Array
-from ..results import merged_ranges, range_gap
 from ..runner.excuses import Excuses
 from ..runner.known import Known
+from ..sweep_totals import merged_ranges, range_gap
 from .screen import HostScreen, Screened, case_of
 
 _JUDGED_AT_ONCE = 1 << 16

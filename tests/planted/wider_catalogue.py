@@ -5,7 +5,6 @@ import numpy as np
 
 from .bug import BF16, F16, F32, Bug
 
-
 AS_BITS = {"bfloat16": "uint16", "float8": "uint8"}
 
 
