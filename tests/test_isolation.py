@@ -150,7 +150,7 @@ def start_and_hang(project, front):
     process = project.start(*front, start_new_session=True)
 
     def journalled():
-        return any(b"exp-slow-float32" in each.read_bytes() for each in project.path.glob("reports/.optest-journal*"))
+        return any(b'"status":"pass"' in each.read_bytes() for each in project.path.glob("reports/.optest-journal*"))
 
     wait_for(lambda: any(project.path.glob("hung-*")) and journalled())
     return process

@@ -52,6 +52,21 @@ class _Search:
     def first(self, cases: Iterable[Case]) -> bool:
         return any(map(self.accepts, cases))
 
+    def simplest_at_once(self) -> bool:
+        """Each step that still crashes costs a new worker, so the least possible case is tried before any."""
+        case = replace(self.case, layouts=(), cotangent=None)
+        for key, axes in self._groups().items():
+            if length := next(filter(self._allowed(key, axes), _LADDER[:16]), None):
+                case = self._cut(case, axes, 0, length)
+        ones = tuple(np.ones_like(x) for x in case.inputs)
+        is_allowed = all(self._allows(i, x) for i, x in enumerate(ones))
+        return is_allowed and self.accepts(replace(case, inputs=ones, data="constant"))
+
+    def _allows(self, i: int, values: Array) -> bool:
+        spec_input = list(self.spec.inputs.values())[i]
+        source = Source(spec_input, dtypes.of(values), generator(0), reach=self.subject.builder.reach)
+        return bool(source.allows(dtypes.widen(values)).all())
+
     def plainer_call(self) -> None:
         for i, layout in enumerate(self.case.layouts):
             if layout != CONTIGUOUS:
@@ -164,12 +179,11 @@ class _Search:
             yield replace(case, inputs=inputs, cotangent=case.cotangent[0] if keeps_dy else None)
 
     def _with_values(self, i: int, values: Array) -> Iterator[Case]:
-        old, spec_input = self.case.inputs[i], list(self.spec.inputs.values())[i]
+        old = self.case.inputs[i]
         dtype = dtypes.of(old)
         new = dtype.cast(values)
         changed = new.view(dtype.unsigned) != old.view(dtype.unsigned)
-        source = Source(spec_input, dtype, generator(0), reach=self.subject.builder.reach)
-        if changed.any() and source.allows(dtypes.widen(new)[changed]).all():
+        if changed.any() and self._allows(i, new[changed]):
             # Simple values round alike, so their sums are due the worst-case bound.
             yield replace(self.case, inputs=(*self.case.inputs[:i], new, *self.case.inputs[i + 1 :]), data="constant")
 
@@ -210,6 +224,8 @@ def shrink(subject: Subject, failure: Failure, probe: Probe) -> Failure:
         return failure
     search = _Search(subject, failure, probe)
     try:
+        if failure.kind == "crash" and subject.shapes is None and search.simplest_at_once():
+            return search.best
         search.plainer_call()
         if subject.shapes is None:  # a caller who gave shapes may have a kernel that takes no others
             search.smaller_shapes()

@@ -95,7 +95,9 @@ def examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> O
     activity.board.start_case(name)
     if deaths and name in deaths:
         if _PROBE not in name and not subject.spec.is_random and subject.check != "errors":
-            Forward(subject.spec, case)  # if the reference was the killer, it kills this worker too
+            # If the spec's own code was the killer, it kills this worker too.
+            truth = Forward(subject.spec, case)
+            truth.expected(truth.precision(subject.classes))
         return Outcome(problems=[Problem(*deaths[name])])
     try:
         return checks.BY_NAME[subject.check].examine(subject, case)

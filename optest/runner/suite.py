@@ -15,7 +15,7 @@ from . import known
 from .op_test import OpTest
 
 
-def describe(backend: Backend, catalogue: Sequence[str] | Catalogue) -> BackendInfo:
+def describe(backend: Backend, catalogue: Sequence[str]) -> BackendInfo:
     info = BackendInfo(backend.name, backend.arrays, declares=backend.declarations, unavailable=backend.unavailable)
     info.missing_ops = [op for op in catalogue if op not in backend.forward]
     if not backend.unavailable:
@@ -29,7 +29,13 @@ def describe(backend: Backend, catalogue: Sequence[str] | Catalogue) -> BackendI
 @dataclass(frozen=True)
 class Loaded:
     tests: dict[Key, OpTest]
-    backends: list[BackendInfo]
+    found: list[Backend]
+    catalogue: Catalogue
+
+    @property
+    def backends(self) -> list[BackendInfo]:
+        ops = list(self.catalogue)
+        return [describe(backend, ops) for backend in self.found]
 
     def fingerprint(self) -> str:
         """Equal on two machines that would give the same results: the same keys, specs and backend files."""
@@ -65,7 +71,7 @@ def load(
             if ops or op in backend.forward or op in backend.backward or backend.library:
                 test = OpTest(catalogue[op], backend, dtypes=dtypes or None, checks=checks or None)
                 tests |= dict.fromkeys(test.keys(), test)
-    return Loaded(tests, [describe(backend, catalogue) for backend in found])
+    return Loaded(tests, found, catalogue)
 
 
 @dataclass(frozen=True)
