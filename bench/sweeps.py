@@ -17,7 +17,7 @@ _BACKEND = "import {0}, optest\nb = optest.Backend('b', '{0}', flush_subnormals=
 
 
 def _numpy_loop() -> None:
-    chunk = 1 << 16  # the fastest power of two for this loop
+    chunk = 1 << 16  # stays in cache
     offsets = np.arange(chunk, dtype=np.uint32)
     with np.errstate(all="ignore"):
         for start in range(0, 1 << 32, chunk):

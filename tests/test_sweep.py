@@ -111,7 +111,14 @@ def test_the_screen_never_changes_a_verdict(op, dtype, start, declared, seed):
         steps = np.where(key % 5 == 0, key % 19 - 9, 0).astype(right.dtype)
         return np.where(key % 97 == 0, 0, right + steps).astype(right.dtype).view(stored)
 
-    screened, whole = swept(op, dtype, noisy, start, start + (1 << 16), **declared)
+    screened, whole = swept(
+        op,
+        dtype,
+        noisy,
+        start,
+        start + (1 << 16 if start == 0 and dtype != "float32" else HostScreen.block),
+        **declared,
+    )
     assert (screened.wrong, screened.ranges) == (whole.wrong, whole.ranges)
     assert screened.worst_ulp == pytest.approx(whole.worst_ulp, rel=1e-6, abs=1e-6)
 

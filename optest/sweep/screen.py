@@ -33,7 +33,7 @@ def case_of(subject: Subject, name: str, inputs: tuple[Array, ...]) -> Case:
 
 
 class HostScreen:
-    block = 1 << 16  # with its float64 copies, about the size of an L2 cache
+    block = 1 << 17  # large enough to hide the cost of a call, and small enough to stay in cache
 
     def __init__(self, subject: Subject, space: Space) -> None:
         self.subject, self.spec, self.space = subject, subject.spec, space
