@@ -10,7 +10,7 @@ import optest
 
 from .timing import Row, best
 
-_KERNELS = {"tanh": lambda x: torch.tanh(x), "softmax": lambda x, axis=-1: torch.softmax(x, axis)}
+_KERNELS: dict[str, Any] = {"tanh": lambda x: torch.tanh(x), "softmax": lambda x, axis=-1: torch.softmax(x, axis)}
 
 
 def _check(op: str, shape: tuple[int, int]) -> Any:
