@@ -1,6 +1,7 @@
 """The result records, and `results.json`."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from .errors import UsageError
 
 FORMAT = 1
+_SURROGATE, _BEYOND_ASCII = re.compile("[\ud800-\udfff]"), re.compile("[^\0-\x7f]+")
 # The bins of an ErrorProfile. Those of the input are fine where kernels switch method, and coarse far out.
 _SIZES = (
     1e-30,
@@ -140,6 +142,7 @@ class Sweep:
     ranges: list[list[int]]
     ends: dict[str, str]
     verdict: str
+    declined: int = 0  # inputs for which the kernel raised Unsupported
 
 
 @dataclass
@@ -167,6 +170,9 @@ class Result:
     errors: ErrorProfile | None = None
     cdf: Cdf | None = None
     sweep: Sweep | None = None
+    unjudged: int = 0  # output elements that were sent but not judged
+    not_run: dict[str, int] = field(default_factory=dict)  # how many cases were left out, by reason
+    variant: str = ""  # tells apart pytest items that have one key, and ends the id
 
     @property
     def key(self) -> Key:
@@ -229,7 +235,10 @@ class Run:
 
 def dumps(record: Any) -> str:
     """A record as strict JSON on one line."""
-    return json.dumps(record, default=vars, allow_nan=False, separators=(",", ":"))
+    text = json.dumps(record, default=vars, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+    # Python keeps a file name that is not UTF-8 as lone surrogates, which JSON readers refuse.
+    readable = _SURROGATE.sub(lambda match: f"\\\\u{ord(match.group()):04x}", text)
+    return _BEYOND_ASCII.sub(lambda match: json.dumps(match.group())[1:-1], readable)
 
 
 def parse(kind: Any, text: str | bytes, source: object) -> Any:
