@@ -117,6 +117,7 @@ def backend_of(name: str, mode: Mode = lambda op, function: function) -> optest.
         "jax",
         "cpu",
         flush_subnormals=True,  # documented among JAX's "sharp bits"
+        x64=True,
         validates=True,
         library=f"jax {jax.__version__}",
         known_failures="jax.known.yaml",

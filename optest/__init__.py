@@ -7,12 +7,12 @@ if TYPE_CHECKING:
     from .assertions import assert_close
     from .backend.backend import Backend
     from .dtypes import Array, from_bfloat16_bits, to_bfloat16_bits
-    from .errors import Unsupported, UsageError
+    from .errors import CheckFailed, Unsupported, UsageError
     from .judge.precision import Precision
     from .judge.tracked import either
+    from .lookup import find_kernel
     from .pytest_plugin.marks import parametrize
     from .results import Result
-    from .runner.lookup import find_kernel
     from .runner.op_test import OpTest, check
     from .spec.catalogue import load_spec
     from .spec.model import Spec
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Array",
     "Backend",
+    "CheckFailed",
     "OpTest",
     "Precision",
     "Result",
@@ -41,12 +42,12 @@ _MODULES = {
     "assertions": ["assert_close"],
     "backend.backend": ["Backend"],
     "dtypes": ["Array", "from_bfloat16_bits", "to_bfloat16_bits"],
-    "errors": ["Unsupported", "UsageError"],
+    "errors": ["CheckFailed", "Unsupported", "UsageError"],
     "judge.precision": ["Precision"],
     "judge.tracked": ["either"],
     "pytest_plugin.marks": ["parametrize"],
     "results": ["Result"],
-    "runner.lookup": ["find_kernel"],
+    "lookup": ["find_kernel"],
     "runner.op_test": ["OpTest", "check"],
     "spec.catalogue": ["load_spec"],
     "spec.model": ["Spec"],

@@ -2,6 +2,10 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .results import Result
 
 
 class UsageError(ValueError):
@@ -10,6 +14,18 @@ class UsageError(ValueError):
 
 class SpecFault(Exception):
     """A spec's own Python code went wrong, so nothing can be said about the kernel."""
+
+
+class DeviceError(Exception):
+    """A device that is there could not be used, as when it is full, so nothing can be said about the kernel."""
+
+
+class CheckFailed(AssertionError):
+    """Raised by `check` and `verify`. `results` holds every result, whatever its status."""
+
+    def __init__(self, message: str, results: Iterable["Result"] = ()) -> None:
+        super().__init__(message)
+        self.results = list(results)
 
 
 class Unsupported(Exception):

@@ -47,6 +47,8 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 FAILING = frozenset({"fail", "crash", "timeout", "error"})
 NOT_RUN = frozenset({"unsupported", "skip"})
 
+DEVICE, MISSING = "device", "missing"  # kinds of error: the device could not be used, or there was nothing to call
+
 
 class Key(NamedTuple):
     """What a result is about."""
@@ -62,6 +64,10 @@ class Key(NamedTuple):
 
     def result(self, status: Status, message: str = "") -> "Result":
         return Result(self.id, *self, status, message)
+
+    def error(self, kind: str, message: str) -> "Result":
+        """Nothing is known of the kernel, for a reason other than a fault in the spec."""
+        return Result(self.id, *self, "error", message, findings=[Finding(kind, "", message)])
 
 
 @dataclass
@@ -121,14 +127,38 @@ class Finding:
     message: str
     cases: int = 1
     groups: list[str] = field(default_factory=list)
-    # For wrong values: ranges of each input that hold them all, and the worst error if each has a size.
+    # Only in files from 0.1.0, which have no sightings: ranges of each input that hold every wrong value.
     region: dict[str, list[list[str]]] = field(default_factory=dict)
-    max_ulp: float | None = None
+    max_ulp: float | None = None  # the worst error of the wrong values, if each has a size
     where: WrongMap | None = None
     # Each hint has a tag, which is equal across dtypes and checks for one cause.
     hints: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     saved: SavedCase | None = None
+
+
+@dataclass
+class Limits:
+    """The keys of a known failure. The ends of its regions are text, since JSON has no inf or NaN."""
+
+    cases: list[str] = field(default_factory=list)
+    where: dict[str, list[list[str]]] = field(default_factory=dict)
+    ceilings: dict[str, float] = field(default_factory=dict)
+    message: str = ""
+
+
+@dataclass
+class Sighting:
+    """Failures of one manner: the limits that held them in this run, and wider ones that should on any seed."""
+
+    kind: str
+    manner: str
+    count: int
+    seen: Limits
+    allowed: Limits
+    entry: str = ""  # the digest of the known failure in whose place they lay
+    is_excused: bool = False
+    is_unbounded: bool = False  # that entry would have excused them, but for its lack of a bound
 
 
 @dataclass
@@ -172,6 +202,7 @@ class Result:
     sweep: Sweep | None = None
     unjudged: int = 0  # output elements that were sent but not judged
     not_run: dict[str, int] = field(default_factory=dict)  # how many cases were left out, by reason
+    sightings: list[Sighting] = field(default_factory=list)
     variant: str = ""  # tells apart pytest items that have one key, and ends the id
 
     @property
@@ -179,10 +210,16 @@ class Result:
         return Key(self.op, self.backend, self.dtype, self.check)
 
     @property
-    def reasons_not_run(self) -> list[str]:
-        """Why some cases of a check that ran were left out."""
-        notes = self.notes if self.status not in NOT_RUN else ()
-        return [why for note in notes if (why := note.partition(" cases were not run: ")[2])]
+    def is_partial(self) -> bool:
+        """Whether the check ran, but left some of its cases out."""
+        return bool(self.not_run) and self.status not in NOT_RUN
+
+    @property
+    def left_out(self) -> list[str]:
+        """For a partial result, how many of its cases were not run, and why."""
+        total = self.cases + sum(self.not_run.values())
+        reasons = self.not_run.items() if self.is_partial else ()
+        return [f"{count:,} of {total:,} cases were not run: {why}" for why, count in reasons]
 
     @property
     def failed(self) -> bool:
@@ -278,9 +315,24 @@ def read(path: Path) -> Run:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     if (found := parse(_Header, text, path).format) != FORMAT:
         raise UsageError(f"{path} has format {found}, but this optest reads format {FORMAT}. Upgrade optest.")
-    return parse(Run, text, path)
+    run = parse(Run, text, path)
+    for result in run.results:
+        _fill_in(result)
+    return run
 
 
-def order(result: Result) -> tuple[str, str, str, int]:
+def _fill_in(result: Result) -> None:
+    """Give a result from 0.1.0 the fields that it lacks, from those that it has."""
+    if not result.not_run:
+        matches = (re.fullmatch(r"(\d+) cases were not run: (.*)", note, re.DOTALL) for note in result.notes)
+        result.not_run = {match[2]: int(match[1]) for match in matches if match}
+    if not result.sightings:
+        for finding in (each for each in result.findings if each.case):
+            cases = [finding.case] if finding.kind in ("crash", "timeout") else finding.groups
+            limits = Limits(cases, finding.region, {"max_ulp": 2 * finding.max_ulp} if finding.max_ulp else {})
+            result.sightings.append(Sighting(finding.kind, "", finding.cases, limits, limits))
+
+
+def order(result: Result) -> tuple[str, str, str, int, str]:
     """Results are stored in one order, however they were run."""
-    return result.op, result.backend, result.dtype, (*CHECKS, result.check).index(result.check)
+    return result.op, result.backend, result.dtype, (*CHECKS, result.check).index(result.check), result.variant

@@ -3,7 +3,7 @@
 import contextlib
 import importlib
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,13 @@ class NotDifferentiable(Exception):
     """The library's autograd cannot see into this kernel."""
 
 
+class Recorded(NamedTuple):
+    """What a function returned under autograd, and the function from its first output's cotangent to its gradients."""
+
+    outputs: Any
+    pull_back: Callable[[Array], list[Array]]
+
+
 class Adapter:
     """Moves arrays between NumPy and one library's device."""
 
@@ -31,6 +38,10 @@ class Adapter:
     def __init__(self, device: Any = None) -> None:
         self.device = device
 
+    def absence(self) -> str:
+        """Why the driver or the device is not there, or "". It must not open the device."""
+        return ""
+
     def check(self) -> None:
         """Raise if the device cannot be used."""
         self.download(self.upload(np.zeros(1, np.float32)))
@@ -38,6 +49,22 @@ class Adapter:
     def scope(self) -> contextlib.AbstractContextManager[Any]:
         """Settings that the library needs for the length of a check, and that must not outlast it."""
         return contextlib.nullcontext()
+
+    def wide_types(self, are_needed: bool) -> contextlib.AbstractContextManager[Any]:
+        """For a library whose users have 64-bit types only when they ask for them."""
+        return contextlib.nullcontext()
+
+    def lacks_wide_types(self) -> bool:
+        """Whether the library is in a mode in which its 64-bit integers are 32-bit ones."""
+        return False
+
+    def call(self, work: Callable[[], Any]) -> Any:
+        """Make one call of a kernel."""
+        return work()
+
+    def is_consumed(self, array: Array) -> bool:
+        """Whether a kernel took this input's memory for its own, as the library allows."""
+        return False
 
     def describe_device(self) -> str:
         return str(self.device or "cpu")
@@ -71,8 +98,8 @@ class Adapter:
             return False
         return True
 
-    def vjp(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], dy: Array) -> list[Array]:
-        """The gradients of the function's first output, by the library's autograd."""
+    def record(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int]) -> Recorded:
+        """Call the function under the library's autograd, as training does."""
         raise NotImplementedError
 
 

@@ -1,18 +1,19 @@
 """`Backend`: a named set of op implementations for one array library and device."""
 
-import inspect
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 from .. import dtypes as formats
-from ..errors import UsageError, describe, unknown
+from ..cases.layouts import ALIGNMENT
+from ..errors import DeviceError, UsageError, describe, unknown
+from ..imports import surroundings
 from ..judge.precision import CLASSES, FLUSH
 from .adapter import LIBRARIES, NAMESPACE, Adapter, adapter_for
+from .kernel import Kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
 Names = Iterable[Any] | str
@@ -23,30 +24,6 @@ def _classes(precision: Names | None) -> frozenset[str]:
     for name in names - set(CLASSES):
         raise unknown("precision class", name, CLASSES)
     return names
-
-
-@dataclass(frozen=True)
-class Kernel:
-    """One registered function."""
-
-    function: Callable[..., Any]
-    out: bool
-    precision: frozenset[str]
-
-    @cached_property
-    def _parameters(self) -> dict[str, inspect.Parameter] | None:
-        try:
-            return dict(inspect.signature(self.function).parameters)
-        except (TypeError, ValueError):  # written in C
-            return None
-
-    def takes(self, name: str) -> bool:
-        parameters = self._parameters
-        return parameters is None or name in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values())
-
-    def requires(self, name: str) -> bool:
-        parameter = (self._parameters or {}).get(name)
-        return parameter is not None and parameter.default is parameter.empty
 
 
 class Backend:
@@ -62,6 +39,8 @@ class Backend:
         float8: str = "native",
         flush_subnormals: bool = False,
         contiguous: bool = False,
+        align: int = 1,
+        x64: bool = False,
         precision: Names | None = (),
         validates: bool = False,
         promotes: bool = False,
@@ -76,7 +55,10 @@ class Backend:
             raise unknown("bfloat16 form", bfloat16, ("native", "uint16"))
         if float8 not in ("native", "uint8"):
             raise unknown("float8 form", float8, ("native", "uint8"))
-        self.float8 = float8
+        if type(align) is not int or not 1 <= align <= ALIGNMENT or align & (align - 1):
+            raise UsageError(f"align takes a number of bytes that is a power of two up to {ALIGNMENT}, not {align!r}")
+        self.float8, self.align, self.x64 = float8, align, x64
+        self.surroundings = surroundings()
         self.name, self.arrays, self.device, self.bfloat16 = name, arrays, device, bfloat16
         self.flush_subnormals, self.contiguous = flush_subnormals, contiguous
         self.precision = _classes(precision)
@@ -84,6 +66,7 @@ class Backend:
         self.file = Path(sys._getframe(1).f_code.co_filename).absolute()
         self.known_failures = None if known_failures is None else self.file.parent / known_failures
         self.library = library
+        self._has_device = False
         self.forward: dict[str, dict[str, Kernel]] = {}
         self.backward: dict[str, dict[str, Kernel]] = {}
 
@@ -126,16 +109,31 @@ class Backend:
 
     @cached_property
     def unavailable(self) -> str:
-        """Why this backend cannot run here, or "" if it can."""
+        """Why this backend cannot run here, or "" if it can. A device that is there but busy is no such reason."""
         try:
-            self.adapter.check()
+            return self.adapter.absence()
         except ModuleNotFoundError as error:
             return f"{error.name} is not installed"
         except UsageError as error:
             return str(error)
+        except Exception:  # `require_device` meets it again, and reports it
+            return ""
+
+    def require_device(self) -> None:
+        """This opens the device, which `unavailable` does not."""
+        if self._has_device:
+            return
+        try:
+            with self.adapter.scope():
+                self.adapter.check()
         except Exception as error:
-            return f"{self.arrays} has no usable device: {describe(error).splitlines()[0]}"
-        return ""
+            raise DeviceError(f"the device of {self.name} cannot be used: {describe(error).splitlines()[0]}") from error
+        self._has_device = True
+
+    @property
+    def names_a_device(self) -> bool:
+        """Whether it asks for one of several devices by number."""
+        return self.device is not None and any(map(str.isdigit, str(self.device)))
 
     def classes(self, *kernels: Kernel | None) -> frozenset[str]:
         """The trades declared for these kernels."""
@@ -144,10 +142,11 @@ class Backend:
 
     @property
     def declarations(self) -> list[str]:
-        flags = [name for name in ("contiguous", "validates", "promotes") if getattr(self, name)]
+        flags = [name for name in ("contiguous", "x64", "validates", "promotes") if getattr(self, name)]
         return [
             *sorted(self.classes()),
             *flags,
+            *([f"align={self.align}"] if self.align > 1 else []),
             *(["bfloat16 as uint16"] if self.bfloat16 == "uint16" else []),
         ]
 

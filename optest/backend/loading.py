@@ -9,7 +9,8 @@ from pathlib import Path
 from types import ModuleType
 
 from ..errors import UsageError, unknown
-from ..spec.functions import import_file, raised_at
+from ..imports import import_file
+from ..spec.functions import raised_at
 from .adapter import NAMESPACE
 from .backend import Backend
 
@@ -31,6 +32,14 @@ def _entry_points() -> dict[str, EntryPoint]:
 
 def names() -> list[str]:
     return [*_builtin_names(), *_NAMESPACES_WITHOUT_PREFIX, f"{NAMESPACE}MODULE", *_entry_points()]
+
+
+def origin(source: str) -> str:
+    """The file or package whose code a backend's source runs, or "" for optest's own."""
+    if source in _builtin_names() or source in _NAMESPACES_WITHOUT_PREFIX:
+        return ""
+    file, is_file, _ = source.rpartition(".py")
+    return os.path.abspath(file) if is_file else source
 
 
 def _defined_in(found: object, source: str) -> list[Backend]:
@@ -55,10 +64,11 @@ def _import(source: str) -> list[Backend]:
     if is_file and wanted[:1] in ("", ":"):
         if not Path(f"{file}.py").is_file():
             raise UsageError(f"there is no backend file {file}.py")
-        found = {each.name: each for each in _defined_in(import_file(Path(f"{file}.py")), source)}
+        defined = _defined_in(import_file(Path(f"{file}.py"))[0], source)
+        found = {each.name: each for each in defined}
         if wanted and wanted[1:] not in found:
             raise unknown("backend", wanted[1:], found)
-        return [found[wanted[1:]]] if wanted else _defined_in(import_file(Path(f"{file}.py")), source)
+        return [found[wanted[1:]]] if wanted else defined
     if source in _builtin_names():
         return _defined_in(importlib.import_module(f"{_BUILTIN_PACKAGE}.{source.replace('-', '_')}"), source)
     if source in (installed := _entry_points()):

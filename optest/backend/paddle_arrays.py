@@ -10,7 +10,7 @@ import paddle
 from .. import dtypes
 from ..dtypes import Array
 from ..errors import Unsupported
-from .adapter import Adapter, NotDifferentiable, first_output
+from .adapter import Adapter, NotDifferentiable, Recorded, first_output
 
 
 class Arrays(Adapter):
@@ -39,21 +39,26 @@ class Arrays(Adapter):
         if self.device != "cpu":
             paddle.device.synchronize(self.device)
 
-    def vjp(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], dy: Array) -> list[Array]:
+    def record(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int]) -> Recorded:
         leaves = [x.detach() for x in inputs]
         for i in wrt:
             leaves[i].stop_gradient = False
         with paddle.enable_grad():
-            y = first_output(function(*leaves))
-        if y.stop_gradient:
+            outputs = function(*leaves)
+        if (y := first_output(outputs)).stop_gradient:
             raise NotDifferentiable("its output is not connected to its inputs")
-        try:
-            gradients = paddle.grad([y], [leaves[i] for i in wrt], [dy], allow_unused=True)
-        except RuntimeError as error:
-            if missing := re.search(r"kernel `\w+` is not registered", str(error)):
-                raise NotDifferentiable(f"its backward {missing.group()} for this dtype") from error
-            raise
-        return [self._zeros_like(inputs[i]) if each is None else each for i, each in zip(wrt, gradients, strict=True)]
+
+        def pull_back(dy: Array) -> list[Array]:
+            try:
+                gradients = paddle.grad([y], [leaves[i] for i in wrt], [dy], allow_unused=True)
+            except RuntimeError as error:
+                if missing := re.search(r"kernel `\w+` is not registered", str(error)):
+                    raise Unsupported(f"autograd's backward {missing.group()} for this dtype") from error
+                raise
+            pairs = zip(wrt, gradients, strict=True)
+            return [self._zeros_like(inputs[i]) if each is None else each for i, each in pairs]
+
+        return Recorded(outputs, pull_back)
 
     def _zeros_like(self, array: Array) -> Array:
         return self.upload(np.zeros_like(self.download(array)))

@@ -1,10 +1,14 @@
 """An array placed on the device between guard bands, and what a kernel did to that memory."""
 
+import contextlib
+from collections.abc import Iterator
+
 import numpy as np
 
 from .. import dtypes
-from ..cases.layouts import CONTIGUOUS, aligned_empty, filler, place
+from ..cases.layouts import CONTIGUOUS, aligned_copy, filler, place
 from ..dtypes import Array, Format, Shape
+from ..errors import DeviceError, Unsupported, describe
 from .backend import Backend
 
 
@@ -14,14 +18,46 @@ def storage(backend: Backend, dtype: Format) -> np.dtype:
     return dtype.numpy if form == "native" else dtype.unsigned
 
 
+def alignment_step(backend: Backend, dtype: Format) -> int:
+    """The fewest elements that keep an array as aligned as the backend needs."""
+    return max(backend.align * 8 // dtype.bits, 1)
+
+
+def held_as(backend: Backend, dtype: np.dtype) -> np.dtype:
+    """What the library makes of a dtype in its present mode."""
+    if dtype.kind in "iu" and dtype.itemsize == 8 and backend.adapter.lacks_wide_types():
+        return np.dtype(f"{dtype.kind}4")
+    return dtype
+
+
+@contextlib.contextmanager
+def _transferring(backend: Backend) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported:
+        raise
+    except Exception as error:
+        reason = describe(error).splitlines()[0]
+        raise DeviceError(f"the device of {backend.name} could not take an array: {reason}") from error
+
+
+def upload(backend: Backend, host: Array) -> Array:
+    with _transferring(backend):
+        return backend.adapter.upload(host)
+
+
 def can_hold(backend: Backend, dtype: Format) -> bool:
     """Whether the backend's library has this dtype. Some quietly substitute another."""
     adapter, host = backend.adapter, np.zeros(1, storage(backend, dtype))
-    try:
-        with adapter.scope():
+    with adapter.scope(), adapter.wide_types(dtype.bits == 64):
+        try:
             return adapter.download(adapter.upload(host)).dtype == host.dtype
-    except Exception:
-        return False
+        except Exception as error:
+            with _transferring(backend):
+                if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
+                    raise
+                adapter.check()  # if plain float32 fails too, the dtype is not to blame
+            return False
 
 
 class Staged:
@@ -36,23 +72,31 @@ class Staged:
         layout: str = CONTIGUOUS,
         variant: int = 0,
     ) -> None:
-        self.adapter, self.dtype, self.storage = backend.adapter, dtype, storage(backend, dtype)
+        self.backend, self.adapter = backend, backend.adapter
+        self.dtype, self.storage = dtype, storage(backend, dtype)
         self.poison = filler(dtype, variant)
         if self.adapter.has_views:
-            self.placement = place(shape, layout)
+            self.placement = place(shape, layout, step=alignment_step(backend, dtype))
             self.bits = np.full(self.placement.length, self.poison, dtype.unsigned)
             if values is not None:
                 self.placement.view(self.bits)[...] = values.view(dtype.unsigned)
-            host = aligned_empty(self.bits.size, dtype.unsigned)
-            host[...] = self.bits
-            self.buffer = self.adapter.upload(host.view(self.storage))
-            self.array = self.adapter.view(self.buffer, self.placement)
         else:
             self.bits = np.full(shape, self.poison, dtype.unsigned) if values is None else values.view(dtype.unsigned)
-            self.array = self.buffer = self.adapter.upload(np.array(self.bits, order="C").view(self.storage))
+        self._upload()
+
+    def _upload(self) -> None:
+        self.buffer = upload(self.backend, aligned_copy(self.bits).view(self.storage))
+        self._array = self.adapter.view(self.buffer, self.placement) if self.adapter.has_views else self.buffer
+
+    @property
+    def array(self) -> Array:
+        if self.adapter.is_consumed(self.buffer):
+            self._upload()
+        return self._array
 
     @classmethod
     def of(cls, backend: Backend, values: Array, layout: str, variant: int) -> "Staged":
+        values = values.astype(held_as(backend, values.dtype), copy=False)
         return cls(backend, dtypes.of(values), values.shape, values, layout, variant)
 
     def overwrite(self, values: Array) -> None:
@@ -61,7 +105,10 @@ class Staged:
         self.adapter.overwrite(self.buffer, self.bits.view(self.storage))
 
     def _changed(self) -> Array:
-        return self.adapter.download(self.buffer).view(self.dtype.unsigned) != self.bits
+        if self.adapter.is_consumed(self.buffer):
+            return np.False_
+        with _transferring(self.backend):
+            return self.adapter.download(self.buffer).view(self.dtype.unsigned) != self.bits
 
     def damage(self, name: str, is_output: bool = False) -> tuple[str, str] | None:
         """The kind of harm done to memory that the kernel should have left alone, and a sentence about it."""

@@ -1,5 +1,8 @@
 """PyTorch tensors."""
 
+import contextlib
+import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +12,13 @@ from .. import dtypes
 from ..cases.layouts import Placement
 from ..dtypes import Array
 from ..errors import Unsupported
-from .adapter import Adapter, NotDifferentiable, first_output
+from .adapter import Adapter, NotDifferentiable, Recorded, first_output
+
+# PyTorch's words for code that steps outside autograd. Any other error under autograd is the kernel's own.
+_OUTSIDE_AUTOGRAD = re.compile(
+    r"Can't call numpy\(\) on Tensor that requires grad|Can't export tensors that require gradient"
+    r"|__cuda_array_interface__ on Variable that requires grad|don't support automatic differentiation"
+)
 
 
 class Arrays(Adapter):
@@ -20,6 +29,31 @@ class Arrays(Adapter):
     def __init__(self, device: Any = None) -> None:
         super().__init__(torch.device(device or "cpu"))
 
+    def absence(self) -> str:
+        if self.device.type in ("cpu", "meta"):
+            return ""
+        count = torch.get_device_module(self.device).device_count()
+        return "" if (self.device.index or 0) < count else f"torch has no device {self.device}"
+
+    def scope(self) -> contextlib.AbstractContextManager[Any]:
+        """Triton and extensions launch on the current device, wherever their arguments are."""
+        if self.device.index is None or self.device.type == "cpu":
+            return contextlib.nullcontext()
+        enter = getattr(torch.get_device_module(self.device), "device", None)
+        return enter(self.device) if enter else contextlib.nullcontext()
+
+    def call(self, work: Callable[[], Any]) -> Any:
+        """A check has more shapes than a model. Past its limit of recompiles, torch.compile would run them eagerly."""
+        if (dynamo := sys.modules.get("torch._dynamo")) is None:
+            return work()
+        limits = dict.fromkeys(("recompile_limit", "accumulated_recompile_limit"), sys.maxsize)
+        with dynamo.config.patch(limits | {"fail_on_recompile_limit_hit": not dynamo.config.suppress_errors}):
+            try:
+                return work()
+            except dynamo.exc.FailOnRecompileLimitHit:  # the function has a limit of its own
+                torch.compiler.reset()
+                return work()
+
     def describe_device(self) -> str:
         return torch.cuda.get_device_name(self.device) if self.device.type == "cuda" else str(self.device)
 
@@ -29,7 +63,9 @@ class Arrays(Adapter):
     def upload(self, host: Array) -> Array:
         # PyTorch does not know ml_dtypes, so every dtype crosses as integers of its width.
         bits = torch.from_numpy(host.view(f"int{8 * host.itemsize}"))
-        return bits.to(self.device).view(getattr(torch, dtypes.of(host).name))
+        if not hasattr(torch, name := dtypes.of(host).name):
+            raise Unsupported(f"torch has no {name}")
+        return bits.to(self.device).view(getattr(torch, name))
 
     def download(self, array: Array) -> Array:
         dtype = dtypes.get(array.dtype)
@@ -41,21 +77,28 @@ class Arrays(Adapter):
 
     def synchronize(self) -> None:
         if self.device.type != "cpu":
-            torch.get_device_module(self.device).synchronize()
+            with self.scope():
+                torch.get_device_module(self.device).synchronize()
 
-    def vjp(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], dy: Array) -> list[Array]:
+    def record(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int]) -> Recorded:
         leaves = [x.detach().requires_grad_(i in wrt) for i, x in enumerate(inputs)]
-        with torch.enable_grad():
-            try:
-                y = first_output(function(*leaves))
-            except RuntimeError as error:
-                function(*inputs)  # if this raises too, the kernel is at fault
-                raise NotDifferentiable(str(error)) from error
-        if not y.requires_grad:
-            raise NotDifferentiable("its output is not connected to its inputs")
         try:
-            return list(torch.autograd.grad(y, [leaves[i] for i in wrt], dy, allow_unused=True, materialize_grads=True))
-        except NotImplementedError as error:
-            if "not implemented for '" not in str(error):  # PyTorch's words for a kernel that lacks a dtype
-                raise
-            raise Unsupported(str(error)) from error
+            with torch.enable_grad():
+                outputs = function(*leaves)
+        except (RuntimeError, BufferError) as error:
+            if _OUTSIDE_AUTOGRAD.search(str(error)):
+                raise NotDifferentiable(str(error)) from error
+            raise
+        if not getattr(y := first_output(outputs), "requires_grad", False):
+            raise NotDifferentiable("its output is not connected to its inputs")
+
+        def pull_back(dy: Array) -> list[Array]:
+            try:
+                wanted = [leaves[i] for i in wrt]
+                return list(torch.autograd.grad(y, wanted, dy, allow_unused=True, materialize_grads=True))
+            except NotImplementedError as error:
+                if "not implemented for '" not in str(error):  # PyTorch's words for a kernel that lacks a dtype
+                    raise
+                raise Unsupported(str(error)) from error
+
+        return Recorded(outputs, pull_back)

@@ -50,7 +50,8 @@ def _row_major(shape: Shape, step: int = 1, padding: int = 0) -> list[int]:
 
 
 @lru_cache(maxsize=1024)
-def place(shape: Shape, layout: str = CONTIGUOUS, guard: int = _GUARD) -> Placement:
+def place(shape: Shape, layout: str = CONTIGUOUS, guard: int = _GUARD, step: int = 1) -> Placement:
+    """The first element lies a multiple of `step` elements into the buffer."""
     strides = _row_major(shape, step=2 if layout == "stepped" else 1, padding=3 if layout == "padded" else 0)
     if layout == "transposed":
         strides = _row_major(shape[::-1])[::-1]
@@ -62,11 +63,12 @@ def place(shape: Shape, layout: str = CONTIGUOUS, guard: int = _GUARD) -> Placem
     elif layout == BROADCAST and shape:
         strides[0] = 0
     span = sum(stride * max(length - 1, 0) for stride, length in zip(strides, shape, strict=True)) + 1
-    offset = guard + (layout == MISALIGNED)
+    offset = guard + step * (layout == MISALIGNED)
     # A kernel that ignores the strides reads this many elements, and must find guards there.
     length = offset + max(span, math.prod(shape)) + guard
     if layout == REVERSED and shape and shape[-1]:
-        offset, strides[-1], length = offset + shape[-1] - 1, -1, length + shape[-1]
+        last = -(-(shape[-1] - 1) // step) * step
+        offset, strides[-1], length = offset + last, -1, length + last + 1
     return Placement(shape, tuple(strides), offset, length)
 
 
@@ -74,6 +76,12 @@ def aligned_empty(length: int, dtype: np.dtype) -> Array:
     raw = np.empty(length * dtype.itemsize + ALIGNMENT, np.uint8)
     start = -raw.__array_interface__["data"][0] % ALIGNMENT
     return raw[start : start + length * dtype.itemsize].view(dtype)
+
+
+def aligned_copy(array: Array) -> Array:
+    copy = aligned_empty(array.size, array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,7 @@ from ..judge.tracked import Trace, Tracked, error_of, trace_formula
 from ..spec.model import Entry, Spec
 from ..spec.sections import Tolerance
 from ..spec.structure import dense_range, probe_inputs
+from .infinities import events
 from .truth import as_outputs, numbers
 
 _EXACT = Tolerance.model_construct(ulp=0, strict=True)
@@ -117,14 +118,6 @@ def _formula(spec: Spec, attributes: Entry) -> Any:
     return lambda *inputs: spec.evaluate([x.copy() for x in inputs], attributes)
 
 
-def _overflows(spec: Spec, inputs: Sequence[Array], attributes: Entry) -> bool:
-    """Whether a step of the reference leaves the range of float64."""
-    events: list[str] = []
-    with np.errstate(all="ignore", over="call", call=lambda kind, flag: events.append(kind)):
-        spec.reference(*spec.arguments([x.copy() for x in inputs]), **attributes)
-    return bool(events)
-
-
 def beyond_the_reference(spec: Spec, p: Precision, inputs: Sequence[Array], attributes: Entry, value: Array) -> Array:
     """Where a quickly written reference is no authority. A spec with an oracle or a budget vouches for its own."""
     vouched = spec.oracle or spec.budget or is_exact(spec, p) or isinstance(spec.reference.target, np.ufunc)
@@ -134,7 +127,7 @@ def beyond_the_reference(spec: Spec, p: Precision, inputs: Sequence[Array], attr
         broken = ~np.isfinite(value) if all(np.isfinite(x).all() for x in inputs) else np.False_
         # A quotient whose divisor overflowed is 0, whatever its true value.
         zero = value == 0
-        return broken | zero if zero.any() and _overflows(spec, inputs, attributes) else broken
+        return broken | zero if zero.any() and "overflow" in events(spec, inputs, attributes) else broken
     ranges = map(dense_range, spec.inputs.values())
     dense = reduce(np.logical_and, [(low <= x) & (x <= high) for x, (low, high) in zip(inputs, ranges, strict=True)])
     formula = _formula(spec, attributes)

@@ -49,10 +49,13 @@ def marginal_problems(spec: Spec, case: Case, block: Array, row: int, dtype: For
         ordered, marginal = np.sort(block[:, column]), _Marginal(law, column)
         where = f"with {given}" + (f", in column {column}" if block.shape[1] > 1 else "")
         try:
-            if text := statistics.support(ordered, marginal, dtype):
-                yield Problem("support", f"{where}: {text}")
-            elif text := next(filter(None, (test(ordered, marginal, dtype, ALPHA) for test in _TESTS)), None):
-                yield Problem("distribution", f"{where}: {text}")
+            kind, text = "support", statistics.support(ordered, marginal, dtype)
+            if not text:
+                texts = (test(ordered, marginal, dtype, ALPHA) for test in _TESTS)
+                kind, text = "distribution", next(filter(None, texts), None)
+            if text:
+                figures = {"gap": [statistics.largest_gap(ordered, marginal, dtype)], "got": ordered[[0, -1]].tolist()}
+                yield Problem(kind, f"{where}: {text}", figures)
         except ValueError as error:
             raise SpecFault(f"{spec.reference}, {where}: {error}") from error
 

@@ -16,6 +16,7 @@ from ..spec.consistency import literal
 from ..spec.fields import listed
 from ..spec.model import Entry, Spec
 from . import budgets, oracle
+from .infinities import true_infinities
 from .invoke import Slot
 from .outcome import OutsideDomain
 from .truth import Truth, as_outputs, numbers
@@ -23,6 +24,7 @@ from .truth import Truth, as_outputs, numbers
 _REFERENCE_ULPS = 2
 _MPMATH_SAMPLE, _MPMATH_CHUNK = 12, 48
 _LONGDOUBLE_SAMPLE = 4096
+_NAN = Expected(np.nan)
 NO_ORACLE = "No oracle: the budget includes room for the float64 reference's own error."
 
 
@@ -37,6 +39,7 @@ class Forward(Truth):
             self.inputs = tuple(x if each.dtype else x.astype(np.float64) for x, each in pairs)
             answers = self._evaluate()
         self.values = [self._typed(each, dtype) for each, dtype in zip(answers, formats, strict=True)]
+        self._overflowed: dict[int, Array] = {}
         self.unjudged = [np.ma.getmask(each) for each in answers]
         if self.elementwise and any(each.shape != self.inputs[0].shape for each in self.values):
             raise SpecFault(f"{spec.reference} is not elementwise: its result has another shape than its input")
@@ -84,13 +87,17 @@ class Forward(Truth):
         if any(slot.dtype.is_float for slot in self.slots):
             allowed = budgets.allowed_error(spec, p, inputs, attributes, values)
         expected = []
-        for value, budget, skipped, slot in zip(values, allowed, unjudged, self.slots, strict=True):
+        for k, (value, budget, skipped, slot) in enumerate(zip(values, allowed, unjudged, self.slots, strict=True)):
             if not slot.dtype.is_float:
                 budget = 0.0
             elif slot.dtype.bits == 64 and not (oracle.serves(spec, slot.dtype) or budgets.is_exact(spec, p)):
                 budget = budget * (2 if spec.is_traced else 1) + _REFERENCE_ULPS * p.ulp(value)
                 self.notes = [NO_ORACLE]
-            skipped = skipped | budgets.beyond_the_reference(spec, p, inputs, attributes, value)
+            doubtful = budgets.beyond_the_reference(spec, p, inputs, attributes, value)
+            if inputs is self.inputs and np.any(doubtful):
+                exact, overflowed = true_infinities(spec, inputs, attributes, k, value)
+                doubtful, self._overflowed[k] = doubtful & ~(exact | overflowed), doubtful & overflowed
+            skipped = skipped | doubtful
             expected.append(Expected(value, settle(value, budget, skipped), 0.0, spec.signed_zero))
         return expected
 
@@ -118,6 +125,12 @@ class Forward(Truth):
             others += [as_outputs(each) for each in (answers if isinstance(answers, list) else [answers])]
         if self.elementwise and p.dtype.bits == 64 and not budgets.is_exact(self.spec, p):
             yield from self._just_short_of_overflow()
+        if any(map(np.any, self._overflowed.values())):
+            # Terms that overflow in a kernel may meet as inf - inf.
+            yield [
+                each.patched(np.broadcast_to(self._overflowed.get(k, False), value.shape).reshape(slot.shape), _NAN)
+                for k, (each, value, slot) in enumerate(zip(self.expected(p), self.values, self.slots, strict=True))
+            ]
         for other in others:
             values = [self._typed(each, slot.dtype) for each, slot in zip(other, self.slots, strict=False)]
             yield self._shaped(self._expect(p, self.inputs, values + self.values[len(values) :], self.unjudged))

@@ -1,5 +1,7 @@
 """The `gradient` check: a kernel's vector-Jacobian product under a random cotangent, element by element."""
 
+import contextlib
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -7,19 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from ..backend.adapter import NotDifferentiable
+from .. import dtypes
+from ..backend.adapter import NotDifferentiable, Recorded
 from ..cases.case import Case, Recipe
 from ..cases.layouts import BROADCAST
 from ..cases.plans import COTANGENT_SCALES, ZERO_COTANGENTS
 from ..dtypes import Array
-from ..errors import Unsupported
+from ..errors import SpecFault, Unsupported
 from ..spec.model import Spec
+from . import values
 from .derivative import Derivative
 from .forward import Forward
 from .invoke import Call, Slot
 from .memory import in_context
-from .outcome import Outcome, Problem
+from .outcome import NoGradient, Outcome, Problem
 from .subject import Subject
+
+UNDER_AUTOGRAD = "under autograd"
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
@@ -46,16 +52,68 @@ def with_cotangent(case: Case, slot: Slot) -> Case:
     return replace(case, cotangent=dy)
 
 
+def _recorded(call: Call) -> Recorded:
+    subject = call.subject
+    assert subject.forward
+    function, inputs = call.bound(subject.forward), call.inputs
+    return call.guarded(lambda: subject.backend.adapter.record(function, inputs, subject.spec.wrt))
+
+
+def _differentiates_any(subject: Subject) -> bool:
+    for recipe in recipes(subject):
+        if not subject.not_taken(recipe.attributes) and all(map(math.prod, recipe.shapes or ())):
+            with contextlib.suppress(NotDifferentiable, Unsupported, SpecFault):
+                _recorded(Call(subject, subject.builder.build(recipe)))
+                return True
+    return False
+
+
+def _no_gradient(subject: Subject, truth: Derivative, reason: NotDifferentiable) -> Exception:
+    """A kernel may have no gradient. One that has, but not for some inputs, fails its users there unseen."""
+    expected = truth.expected(truth.precision(subject.classes))
+    if any(np.any(np.abs(each.value) > each.budget) for each in expected):
+        if "differentiates" not in subject.learnt:
+            subject.learnt["differentiates"] = _differentiates_any(subject)
+        if subject.learnt["differentiates"]:
+            return Problem("no gradient", f"autograd differentiates the kernel on other input, but not here: {reason}")
+    return NoGradient(f"no grad is registered, and autograd cannot differentiate the op: {reason}")
+
+
+def _in_training(call: Call, truth: Forward, returned: Any) -> Outcome:
+    """What is wrong with the outputs under autograd. Errors that a plain call makes too are for the other checks."""
+    outputs = call.collect(returned, truth.slots)
+    plain_call = Call(call.subject, call.case)
+    plain = plain_call.collect(plain_call.forward(truth.slots), truth.slots)
+    call.forget(plain_call.problems())
+    if all(a.tobytes() == b.tobytes() for a, b in zip(outputs, plain, strict=True)):
+        return Outcome()
+    outcome = values.judge(truth, call, outputs)
+    if not outcome.is_wrong or (_agree(outcome, plain) and values.judge(truth, plain_call, plain).is_wrong):
+        return Outcome()
+    outcome.outputs = [replace(each, name=f"{each.name} {UNDER_AUTOGRAD}") for each in outcome.outputs]
+    return outcome
+
+
+def _agree(outcome: Outcome, plain: list[Array]) -> bool:
+    """Whether each wrong element is off by about as much in the plain call."""
+    for output, other in zip(outcome.outputs, map(dtypes.widen, plain), strict=True):
+        c = output.comparison
+        is_alike = (c.got == other) | ((c.got != c.got) & (other != other))
+        if c.dtype.is_float:
+            is_alike |= np.abs(c.got - other) <= c.error / 2
+        if (c.wrong & ~is_alike).any():
+            return False
+    return not outcome.problems
+
+
 def backward(call: Call) -> list[Any]:
     """One gradient for each input in the spec's `wrt`."""
     subject, dy = call.subject, call.staged["the cotangent"].array
     spec, kernel = subject.spec, subject.kernel
     assert kernel
     if not subject.backward:
-        try:
-            return call.guarded(lambda: subject.backend.adapter.vjp(call.bound(kernel), call.inputs, spec.wrt, dy))
-        except NotDifferentiable as reason:
-            raise Unsupported(f"no grad is registered, and autograd cannot differentiate the op: {reason}") from None
+        pull_back = _recorded(call).pull_back
+        return call.guarded(lambda: pull_back(dy))
     keywords = subject.keywords(kernel, call.case.attributes)
     returned = call.guarded(lambda: kernel.function(dy, *spec.arguments(call.inputs), **keywords))
     gradients = list(returned) if isinstance(returned, tuple | list) else [returned]
@@ -75,9 +133,25 @@ def derivative_of(spec: Spec, case: Case) -> Derivative:
 
 def examine(subject: Subject, case: Case) -> Outcome:
     truth = subject.builder.derived(case, "derivative", partial(derivative_of, subject.spec, case))
+    try:
+        return _examine(subject, truth)
+    except NotDifferentiable as reason:
+        raise _no_gradient(subject, truth, reason) from None
+
+
+def _first_call(call: Call, truth: Derivative) -> Outcome:
+    if call.subject.backward:
+        return truth.outcome(call, call.collect(backward(call), truth.slots))
+    recorded, dy = _recorded(call), call.staged["the cotangent"].array
+    forward = _in_training(call, truth.forward, recorded.outputs)
+    gradients = call.collect(call.guarded(lambda: recorded.pull_back(dy)), truth.slots)
+    return truth.outcome(call, gradients).joined(forward)
+
+
+def _examine(subject: Subject, truth: Derivative) -> Outcome:
     case = truth.case
     call = Call(subject, case)
-    outcome = truth.outcome(call, call.collect(backward(call), truth.slots))
+    outcome = _first_call(call, truth)
     if case.group != "reuse" or outcome.is_wrong:
         return outcome
     for later_truth, context in _later_calls(call, truth):

@@ -1,5 +1,7 @@
 """Calling a kernel: staging its inputs, and collecting outputs of the right type, shape and dtype."""
 
+import os
+import warnings
 import zlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -7,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..backend.adapter import NotDifferentiable
-from ..backend.backend import Kernel
-from ..backend.staging import Staged, storage
+from ..backend.kernel import Kernel
+from ..backend.staging import Staged, held_as, storage, upload
 from ..cases.case import Case
-from ..cases.layouts import CONTIGUOUS, MISALIGNED, filler
+from ..cases.layouts import CONTIGUOUS, MISALIGNED, aligned_copy, filler
 from ..dtypes import FORMATS, Array, Format, Shape, of, widen
 from ..errors import Unsupported, UsageError
 from ..spec.functions import raised_at
@@ -53,7 +55,7 @@ class Call:
             for (name, values), layout in zip(arrays.items(), layouts, strict=True)
         }
         self.outs: dict[str, Staged] = {}
-        self._wrong_dtypes: dict[str, Problem] = {}
+        self._noted: dict[str, Problem] = {}  # problems after which the values can still be judged
 
     @property
     def inputs(self) -> list[Array]:
@@ -65,23 +67,34 @@ class Call:
         return lambda *inputs: kernel.function(*self.subject.spec.arguments(inputs), **keywords)
 
     def guarded(self, work: Callable[[], Any]) -> Any:
-        """Run users' code, with whatever goes wrong in it blamed on the kernel."""
-        adapter = self.subject.backend.adapter
+        """Run the kernel in its own surroundings. What it changes there reaches neither the judge nor another."""
+        backend = self.subject.backend
+        with backend.surroundings.entered(), np.errstate(all="ignore"), warnings.catch_warnings():
+            floating_point.to_kernel()
+            try:
+                return self._blamed(lambda: backend.adapter.call(work))
+            finally:
+                if change := floating_point.to_judge(self.subject.may_flush):
+                    self._noted["mode"] = Problem("mode changed", f"the kernel {change}")
+
+    def _blamed(self, work: Callable[[], Any]) -> Any:
+        """With whatever goes wrong blamed on the kernel."""
+        adapter, process = self.subject.backend.adapter, os.getpid()
         activity.board.enter(activity.KERNEL)
-        floating_point.to_kernel()
         try:
             result = work()
             adapter.synchronize()
         except (Unsupported, NotDifferentiable):
             raise
         except (Exception, SystemExit) as error:
+            if os.getpid() != process:  # a child that the kernel forked is done, and must not go on with the check
+                os._exit(0 if isinstance(error, SystemExit) and not error.code else 1)
             is_fatal = isinstance(error, MemoryError | SystemExit) or not adapter.is_usable()
-            raise (Fatal if is_fatal else Problem)(
-                "raised", f"the kernel raised {raised_at(error)}{_advice(error)}"
-            ) from error
+            message = f"the kernel raised {raised_at(error)}{_advice(error)}"
+            raise (Fatal if is_fatal else Problem)("raised", message) from error
         finally:
-            floating_point.to_judge()
-            activity.board.enter(activity.JUDGING)
+            if os.getpid() == process:
+                activity.board.enter(activity.JUDGING)
         return result
 
     def forward(self, slots: Sequence[Slot], kernel: Kernel | None = None, **more: Any) -> Any:
@@ -108,14 +121,15 @@ class Call:
         """The output for other inputs, with no copies and no guard bands. It lasts until the next call."""
         backend, kernel = self.subject.backend, self.subject.forward
         assert kernel
-        arrays = [backend.adapter.upload(x.view(storage(backend, of(x)))) for x in inputs]
+        placed = aligned_copy if backend.align > 1 else np.asarray
+        arrays = [upload(backend, placed(x).view(storage(backend, of(x)))) for x in inputs]
         out = {}
         if kernel.out:
             poison = np.full(slot.shape, filler(slot.dtype, 0), slot.dtype.unsigned)
-            out["out"] = backend.adapter.upload(poison.view(storage(backend, slot.dtype)))
+            out["out"] = upload(backend, placed(poison).view(storage(backend, slot.dtype)))
         returned = self.guarded(lambda: self.bound(kernel, **out)(*arrays))
         host = self._collect(out.get("out", returned), slot, copy=None)
-        for problem in self._wrong_dtypes.values():
+        for problem in self._noted.values():
             raise problem
         return host
 
@@ -139,7 +153,7 @@ class Call:
             raise Problem("type", f"{slot.name} is a {type(output).__name__}, not a {backend.arrays} array.{advice}")
         wanted = storage(backend, slot.dtype)
         try:
-            host = np.array(self.guarded(lambda: backend.adapter.download(output)), copy=copy)
+            host = np.array(self._blamed(lambda: backend.adapter.download(output)), copy=copy)
         except Problem as problem:
             if not isinstance(problem.__cause__, UsageError):
                 raise
@@ -148,22 +162,28 @@ class Call:
             raise Problem("shape", f"{slot.name} has shape {host.shape}, wanted {slot.shape}")
         if host.dtype == wanted:
             return host.view(slot.dtype.numpy)
+        if host.dtype == held_as(backend, wanted):
+            return host.astype(wanted)
         mismatch = Problem("dtype", f"{slot.name} has dtype {host.dtype}, wanted {wanted}")
         is_bits = slot.dtype.is_float and "uint16" in (host.dtype.name, wanted.name)
         if is_bits or host.dtype.name not in FORMATS:
             raise mismatch
         # The values are still judged, so that a known wrong dtype does not hide a wrong value.
-        self._wrong_dtypes[slot.name] = mismatch
+        self._noted[slot.name] = mismatch
         return slot.dtype.cast(widen(host))
 
     def problems(self) -> list[Problem]:
-        """Outputs of the wrong dtype, and writes to the inputs or to the guard bands round any array."""
+        """Outputs of the wrong dtype, a changed mode, and writes to the inputs or to any guard band."""
         found = [each.damage(name) for name, each in self.staged.items()]
         found += [each.damage("out", is_output=True) for each in self.outs.values()]
         return [
-            *self._wrong_dtypes.values(),
+            *self._noted.values(),
             *(Problem(kind, f"the kernel {text}") for kind, text in filter(None, found)),
         ]
+
+    def forget(self, problems: Sequence[Problem]) -> None:
+        known = set(map(str, problems))
+        self._noted = {name: each for name, each in self._noted.items() if str(each) not in known}
 
     def remark(self, name: str, got: Array, wrong: Array) -> str:
         if name in self.outs and wrong.any() and (count := np.count_nonzero(self.outs[name].unwritten(got) & wrong)):

@@ -1,15 +1,19 @@
 """The kernel under test, with everything that a check needs to know about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..backend.backend import Backend, Kernel
+from .. import dtypes
+from ..backend.backend import Backend
+from ..backend.kernel import Binding, Kernel
 from ..cases.build import Builder, gradient_reach
+from ..cases.case import Case
 from ..cases.layouts import MISALIGNED, REVERSED, STRIDED
 from ..cases.plans import Plan
 from ..dtypes import Format
+from ..judge.precision import Precision
 from ..spec.model import Entry, Spec
 
 _SHARED: dict[object, Builder] = {}  # the latest one alone, so memory stays flat
@@ -26,6 +30,9 @@ class Subject:
     seed: int
     shapes: Sequence[Any] | None = None
     shares_work: bool = False
+    must_differentiate: bool = False  # a missing gradient is then an error
+    _bindings: dict[int, Binding] = field(default_factory=dict, compare=False)
+    learnt: dict[str, bool] = field(default_factory=dict, compare=False)  # what a check finds out once, for all cases
 
     @cached_property
     def builder(self) -> Builder:
@@ -64,6 +71,10 @@ class Subject:
     def classes(self) -> frozenset[str]:
         return self.backend.classes(self.forward, self.kernel)
 
+    @cached_property
+    def may_flush(self) -> bool:
+        return Precision(self.dtype, self.classes).flushes
+
     @property
     def layouts(self) -> list[str]:
         adapter = self.backend.adapter
@@ -76,14 +87,36 @@ class Subject:
         attribute = self.spec.attributes[name]
         return attribute.has_default and value == attribute.default
 
+    def binding(self, kernel: Kernel) -> Binding:
+        if id(kernel) not in self._bindings:
+            arguments = (1 if self.spec.packed else len(self.spec.inputs)) + (kernel is self.backward)
+            self._bindings[id(kernel)] = kernel.binding(self.spec.attributes, arguments)
+        return self._bindings[id(kernel)]
+
     def keywords(self, kernel: Kernel, attributes: Entry) -> Entry:
         """Attributes at their default are left out, which tests the kernel's own defaults."""
-        return {k: v for k, v in attributes.items() if kernel.requires(k) or not self._is_default(k, v)}
+        binding = self.binding(kernel)
+        passed = (name for name in attributes if name in binding.always or not self._is_default(name, attributes[name]))
+        return {binding.keywords.get(name, name): attributes[name] for name in passed}
 
     def not_taken(self, attributes: Entry) -> list[str]:
         """The optional attributes that the kernel has no parameter for, and so cannot be given."""
-        kernel = self.kernel
-        optional = [
-            k for k, v in attributes.items() if self.spec.attributes[k].has_default and not self._is_default(k, v)
+        taken = self.binding(self.kernel).keywords if self.kernel else attributes
+        return [
+            name
+            for name, value in attributes.items()
+            if name not in taken and self.spec.attributes[name].has_default and not self._is_default(name, value)
         ]
-        return [name for name in optional if kernel and not kernel.takes(name)]
+
+    def needs_wide_types(self, case: Case) -> bool:
+        """Only where the op itself has 64-bit values, so that a float32 kernel runs in the mode that its user has.
+
+        The indices that a float op takes or gives do not count.
+        """
+        spec = self.spec
+        if not self.backend.adapter.lacks_wide_types():
+            return False
+        outputs = [spec.output_format(k, self.dtype, case.attributes) for k in range(max(len(spec.returns), 1))]
+        formats = [*(dtypes.of(x) for x in case.inputs), *outputs]
+        is_wide = any(each.bits == 64 and (each.is_float or not self.dtype.is_float) for each in formats)
+        return is_wide or (bool(case.attributes.get("dtype")) and outputs[0].bits == 64)

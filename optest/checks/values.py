@@ -24,8 +24,6 @@ _EXAMPLE_RTOL, _EXAMPLE_ATOL = 2e-6, 1e-7
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
-    for entry in subject.spec.examples if subject.shapes is None else ():
-        check_example(subject.spec, entry)
     return subject.plan.values()
 
 
@@ -66,8 +64,9 @@ def _examine_repeating(subject: Subject, case: Case) -> Outcome:
     if _repeat(outputs):
         outcome = judge(first, call, [x.ravel()[:PERIOD] for x in outputs])
         if not outcome.is_wrong:
-            judged = sum(each.comparison.count for each in outcome.outputs)
-            return replace(outcome, more_values=judged * (outputs[0].size - PERIOD) // PERIOD)
+            later = outputs[0].size - PERIOD
+            judged = sum(each.comparison.count for each in outcome.outputs) * later // PERIOD
+            return replace(outcome, more_values=judged, more_unjudged=later * len(outputs) - judged)
     return judge(Forward(subject.spec, case), call, outputs)
 
 

@@ -131,13 +131,18 @@ def diff(old: Path, new: Path) -> None:
 
 @app.command()
 def known(
-    source: Folder = Path("reports"),
+    sources: Annotated[list[Path] | None, typer.Argument(metavar="[DIR]...", help="Runs. Default: reports.")] = None,
     backend: Annotated[str | None, typer.Option(metavar="NAME", help="Only this backend's failures.")] = None,
+    tighten: Annotated[Path | None, typer.Option(metavar="FILE", help="Rewrite this file, keeping reasons.")] = None,
+    redraw: Annotated[bool, typer.Option("--redraw", help="Let its entries take in new ways of failing.")] = False,
+    seeds: Annotated[int, typer.Option(min=0, help="Run the failing checks on this many more seeds.")] = 8,
+    jobs: Jobs = None,
 ) -> None:
-    """Print a draft known-failures file for a run's failures."""
-    from . import stored
+    """Print a draft known-failures file for the failures of some runs, or tighten a file by them."""
+    from . import knowing
+    from .options import merged
 
-    stored.known(source, backend)
+    knowing.known(merged(jobs=jobs), sources or [Path("reports")], backend, tighten, redraw, seeds)
 
 
 @app.command("list")

@@ -1,37 +1,46 @@
 """`optest run`."""
 
 import contextlib
+import itertools
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..backend.loading import DEFAULT, load_backends
+from ..backend.loading import DEFAULT, load_backends, origin
 from ..paths import relative
 from ..report.folder import Journal, read
-from ..results import Key, Run, Shard
+from ..results import Key, Result, Run, Shard
 from ..runner import jobs, machine, shards
 from ..runner.environment import environment
 from ..runner.pool import Pool
-from ..runner.settings import Settings
-from ..runner.suite import Suite
+from ..runner.settings import Settings, load_settings
+from ..runner.suite import Suite, device_of, optional_specs
 from ..runner.worker import Limits
-from .terminal import Progress, conclude
+from .terminal import Progress, conclude, say
 
 INTERRUPTED = 130
+_ONLY_BUILT_IN = (
+    "No backend was named, so this run tested only optest's own. "
+    "To test yours, pass --backend, or set `backends` under [tool.optest] in pyproject.toml."
+)
 
 
 class Planned(NamedTuple):
-    keys: list[Key]
+    keys: dict[Key, Result | None]  # with the results that are known without running
     run: Run
     sources: dict[str, str]  # where each backend came from
     is_idle_shard: bool  # the work all went to other shards, which is no fault of this one
+    names_a_device: bool
 
 
 def plan(suite: Suite, shard: tuple[int, int] | None) -> Planned:
     loaded = suite.load()
     keys, run = list(loaded.tests), Run([], backends=loaded.backends)
+    for info, backend in zip(run.backends, loaded.found, strict=True):
+        info.device = device_of(backend)
     is_idle = False
     if shard:
         has_kernel = {key: test.subject(key).kernel is not None for key, test in loaded.tests.items()}
@@ -39,21 +48,45 @@ def plan(suite: Suite, shard: tuple[int, int] | None) -> Planned:
         is_idle = any(has_kernel.values()) and not any(has_kernel[key] for key in keys)
         run.shard = Shard(*shard, loaded.fingerprint())
     sources = {each.name: source for source in suite.backends or DEFAULT for each in load_backends([source])}
-    return Planned(keys, run, sources, is_idle)
+    return Planned(loaded.to_run(keys), run, sources, is_idle, any(each.names_a_device for each in loaded.found))
+
+
+def tenants(suite: Suite, sources: dict[str, str]) -> dict[str, tuple[str, Suite]]:
+    """For each backend, a name for the backends that may share its workers, and the suite of those alone."""
+    origins = {name: origin(source) or "optest" for name, source in sources.items()}
+    if len(set(origins.values())) == 1:
+        return dict.fromkeys(sources, ("", suite))
+    own = {each: dict.fromkeys(sources[name] for name in sources if origins[name] == each) for each in origins.values()}
+    return {name: (each, replace(suite, backends=tuple(own[each]))) for name, each in origins.items()}
+
+
+def _checks(suite: Suite, planned: Planned, seed: int, is_preloaded: bool) -> Iterator[jobs.Check]:
+    by_tenant: dict[tuple[str, Suite], list[Key]] = {}
+    homes = tenants(suite, planned.sources)
+    for key, settled in planned.keys.items():
+        if settled is None:
+            by_tenant.setdefault(homes[key.backend], []).append(key)
+    for (tenant, own), keys in by_tenant.items():
+        yield from (replace(each, tenant=tenant) for each in jobs.scheduled(own, keys, seed, is_preloaded))
 
 
 def replay_options(settings: Settings, source: str) -> list[str]:
     return ["--backend", relative(source), *(word for each in settings.specs for word in ("--specs", relative(each)))]
 
 
+def _limits(settings: Settings, size: int) -> Limits:
+    return Limits(settings.timeout, machine.memory_per_worker(size, settings.memory_limit))
+
+
 def pool_for(settings: Settings, progress: Progress) -> Pool:
     size = settings.jobs or machine.usable_cores()
-    return Pool(size, Limits(settings.timeout, machine.memory_per_worker(size, settings.memory_limit)), progress.draw)
+    return Pool(size, _limits(settings, size), progress.draw)
 
 
-def share_gpus(pool: Pool, run: Run) -> None:
-    if any(each.device not in ("", "cpu") for each in run.backends):
-        pool.size = machine.gpu_workers(pool.size)
+def share_gpus(pool: Pool, settings: Settings, planned: Planned, workers_that_fit: Callable[[int], int]) -> None:
+    if any(each.device not in ("", "cpu") for each in planned.run.backends):
+        pool.size = workers_that_fit(pool.size)
+        pool.limits, pool.rotates_gpus = _limits(settings, pool.size), not planned.names_a_device
 
 
 def _on_stop_signals(handler: Any) -> None:
@@ -82,21 +115,25 @@ def recording(run: Run, folder: Path, baseline: Run | None = None) -> Iterator[J
 
 def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline: Path | None) -> int:
     earlier = read(baseline) if baseline else None
-    suite = Suite(settings.backends, settings.specs, settings.ops, settings.dtypes, settings.checks)
+    optional = optional_specs(load_settings(Path.cwd()), settings.backends)
+    suite = Suite(settings.backends, settings.specs, settings.ops, settings.dtypes, settings.checks, optional)
     folder, progress = Path(settings.out or "reports"), Progress()
     planning = partial(plan, suite, shards.parse(shard) if shard is not None else None)
     with pool_for(settings, progress) as pool:
         # A short run gains more from importing beside its other work than from importing only once.
         if is_preloaded := not (len(settings.ops) == 1 and pool.size > 1):
             jobs.preload(settings.dtypes)
-        keys, run, sources, is_idle_shard = planning() if in_process else jobs.call(pool, planning)
+        planned = planning() if in_process else jobs.call(pool, planning)
+        run = planned.run
         run.seed, run.environment = settings.seed, environment()
-        share_gpus(pool, run)
-        available = {each.name for each in run.backends if not each.unavailable}
-        checks = jobs.scheduled(suite, keys, settings.seed, available, is_preloaded)
-        with recording(run, folder, earlier) as journal, progress.showing(len(keys)):
-            for result in (each.run_here() for each in checks) if in_process else jobs.results(pool, checks):
-                journal.add(result, replay_options(settings, sources[result.backend]))
+        share_gpus(pool, settings, planned, machine.gpu_workers)
+        checks = list(_checks(suite, planned, settings.seed, is_preloaded))
+        with recording(run, folder, earlier) as journal, progress.showing(len(planned.keys)):
+            found = (each.run_here() for each in checks) if in_process else jobs.results(pool, checks)
+            for result in itertools.chain(filter(None, planned.keys.values()), found):
+                journal.add(result, replay_options(settings, planned.sources[result.backend]))
                 progress.advance(result.failed)
+    if not settings.backends:
+        say(_ONLY_BUILT_IN, fg="yellow")
     status = conclude(run, folder)
-    return INTERRUPTED if not run.complete else 0 if is_idle_shard and status == 5 else status
+    return INTERRUPTED if not run.complete else 0 if planned.is_idle_shard and status == 5 else status

@@ -1,9 +1,7 @@
-"""The commands that work on stored results: `merge`, `report`, `diff` and `known`."""
+"""The commands that work on stored results: `merge`, `report` and `diff`."""
 
-import sys
 from pathlib import Path
 
-from ..errors import unknown
 from ..report import changes, folder
 from .terminal import conclude, say
 
@@ -30,12 +28,3 @@ def diff(old: Path, new: Path) -> int:
             say("\n".join(f"  {name}: {text}" for name, text in section))
     say("Regression" if found.is_regression else "No regression", fg="red" if found.is_regression else "green")
     return int(found.is_regression)
-
-
-def known(source: Path, backend: str | None) -> None:
-    from ..runner.drafting import draft
-
-    run = folder.read(source)
-    if backend is not None and backend not in (names := {each.backend for each in run.results}):
-        raise unknown("backend", backend, sorted(names))
-    sys.stdout.write(draft(run, backend))

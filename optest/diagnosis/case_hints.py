@@ -67,7 +67,10 @@ def case_hints(spec: Spec, failing: list[Seen], passing: list[Seen], smallest: S
     layouts = sorted(frozenset().union(*(each.layouts for each in failing)))
     if all(each.layouts for each in failing) and sum(not each.layouts for each in passing) >= 2:
         if layouts == [MISALIGNED]:
-            yield "misaligned", "only when an array does not start at an aligned address"
+            yield (
+                "misaligned",
+                "only when an array does not start at an aligned address. If it needs one, declare it, as in align=16",
+            )
         elif MISALIGNED not in layouts:
             yield "strided", f"only with non-contiguous input: {', '.join(layouts)}"
         return

@@ -8,7 +8,6 @@ from ..results import Finding
 from . import messages, pictures, saved
 from .case_hints import Hint, Seen, case_hints
 from .element_hints import Elements
-from .extent import Extent
 from .failure import DEATHS, STATEFUL, Failure
 
 _STATE_HINTS = {
@@ -25,8 +24,8 @@ _TRADE_HINTS = {
 class Evidence:
     def __init__(self, subject: Subject, first: Failure) -> None:
         self.subject, self.first, self.smallest = subject, first, first
-        self._names = list(subject.spec.inputs) if subject.spec.structure.elementwise else []
-        self._elements, self._extent = Elements(self._names), Extent()
+        self._elements = Elements(list(subject.spec.inputs) if subject.spec.structure.elementwise else [])
+        self._max_ulp = 0.0
         self._failing: dict[int, float] = {}  # the share of elements that are wrong, by case
         self._groups: dict[str, None] = {}
         self._mapped: Failure | None = None
@@ -39,7 +38,8 @@ class Evidence:
             if not all(self.first.plainness) and failure.plainness > self.first.plainness:
                 self.first = self.smallest = failure
             self._elements.add(failure)
-            self._extent.add(failure.output, failure.wrong, self._names)
+            ulps = failure.output.comparison.ulps[failure.wrong]
+            self._max_ulp = max(self._max_ulp, float(ulps.max()) if ulps.all() else math.inf)
             if self._mapped is None or _map_rank(failure) > _map_rank(self._mapped):
                 self._mapped = failure
 
@@ -90,8 +90,8 @@ class Evidence:
         finding = Finding(first.kind, first.case.id, "\n  ".join(lines), count, groups, saved=saved.save(smallest.case))
         finding.hints, finding.tags = [words for _, words in hints], [tag for tag, _ in hints]
         if self._mapped:
-            finding.region, finding.where = self._extent.regions(), pictures.wrong_map(self._mapped.wrong)
-            finding.max_ulp = self._extent.max_ulp if self._extent.max_ulp < math.inf else None
+            finding.where = pictures.wrong_map(self._mapped.wrong)
+            finding.max_ulp = self._max_ulp if self._max_ulp < math.inf else None
         return finding
 
 

@@ -1,5 +1,6 @@
 """The words of a failure."""
 
+import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..checks.subject import Subject
 from ..dtypes import Array
 from ..judge.compare import explain, show
 from ..judge.precision import CLASSES, FLUSH
-from .failure import Failure
+from .failure import VALUE, Failure
 
 _SHOWN = 12
 
@@ -70,3 +71,24 @@ def trade(classes: Sequence[str]) -> str:
     keywords += [f"{FLUSH}=True"] if FLUSH in classes else []
     advice = "If that trade is intended, declare it on the backend."
     return f"This passes with {', '.join(keywords)}. {advice}" if keywords else ""
+
+
+def passed_over(reason: str, kind: str, is_bounded: bool, file: str) -> str:
+    """About a known failure in whose place this one lies."""
+    entry = f'the known failure "{reason[:100]}"'
+    if is_bounded:
+        return f"This lies in the place of {entry}, but is wrong in another way than it lists."
+    keys = {VALUE: "a small max_ulp, or a `got` with the inputs that give it", "distribution": "a `gap`"}
+    keys["support"] = keys["distribution"]
+    return (
+        f"As written, {entry} would hide a new bug, so it excuses nothing. Narrow it with "
+        f"{keys.get(kind, '`cases` or a `message`')}, or run: optest known DIR --tighten {shlex.quote(file)}"
+    )
+
+
+def nothing_judged(subject: Subject, unjudged: int, sent: int) -> str:
+    return (
+        f"{subject.spec.op} {subject.dtype.name}: the spec is at fault: {unjudged:,} of {sent:,} values could not be "
+        f"judged, those for ordinary input among them. There, {subject.spec.reference} gives NaN or a masked value, "
+        "or its budget has no bound. If the op is not defined on that input, give the input a `domain`."
+    )

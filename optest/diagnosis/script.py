@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from .. import dtypes
-from ..backend.backend import Kernel
-from ..backend.staging import storage
+from ..backend.kernel import Kernel
+from ..backend.staging import alignment_step, held_as, storage
 from ..cases.case import Case
 from ..cases.layouts import CONTIGUOUS, place
 from ..checks.forward import Forward
-from ..checks.gradient import derivative_of
+from ..checks.gradient import UNDER_AUTOGRAD, derivative_of
 from ..checks.subject import Subject
 from ..checks.truth import Truth
 from ..dtypes import Array
@@ -38,13 +38,21 @@ _LIBRARIES = {
         "({array}.double() if {array}.is_floating_point() else {array}).numpy(force=True)",
     ),
     "jax": (
-        "import jax\n\njax.config.update('jax_enable_x64', True)",
+        "import jax",
         "jax.numpy.asarray({host})",
         "",
         "np.asarray({array})",
     ),
     "paddle": ("import paddle", "paddle.to_tensor({host})", "", "{array}.numpy()"),
 }
+_ALIGNED = """
+
+def aligned(x):
+    raw = np.empty(x.nbytes + {align}, np.uint8)
+    copy = raw[-raw.ctypes.data % {align} :][: x.nbytes].view(x.dtype).reshape(x.shape)
+    copy[...] = x
+    return copy
+"""
 _AUTOGRAD = {
     "torch": (
         "for x in {wrt}:\n    x.requires_grad_()\ny = {call}\n"
@@ -71,15 +79,16 @@ def _literal(array: Array) -> str:
 def _on_device(subject: Subject, array: Array, layout: str) -> str:
     backend, dtype = subject.backend, dtypes.of(array)
     _, upload, view, _ = _LIBRARIES[backend.arrays]
-    stored = storage(backend, dtype)
+    stored, is_aligned = storage(backend, dtype), backend.align > 1
 
     def uploaded(host: Array) -> str:
         text = _literal(host) + ("" if stored == dtype.numpy else f".view(np.{stored})")
+        text = f"aligned({text})" if is_aligned else text
         return upload.format(host=text, bits=dtype.bits, dtype=stored.name, device=str(backend.device or "cpu"))
 
     if layout == CONTIGUOUS or not view:
         return uploaded(array)
-    placement = place(array.shape, layout, guard=0)
+    placement = place(array.shape, layout, guard=0, step=alignment_step(backend, dtype))
     buffer = np.zeros(placement.length, array.dtype)
     placement.view(buffer)[...] = array
     byte_strides = tuple(each * array.itemsize for each in placement.strides)
@@ -136,7 +145,7 @@ def _judgement(subject: Subject, truth: Truth) -> list[str]:
         value, budget = (np.broadcast_to(each, slot.shape) for each in (expected.value, expected.budget))
         lines += [
             f"result = results[{k}]",
-            f"assert {stored.name!r} in str(result.dtype), result.dtype",
+            f"assert {held_as(subject.backend, stored).name!r} in str(result.dtype), result.dtype",
             f"result = {download}",
         ]
         lines += [f"result = result.view(ml_dtypes.{slot.dtype.name})"] if stored != slot.dtype.numpy else []
@@ -163,18 +172,25 @@ def _judgement(subject: Subject, truth: Truth) -> list[str]:
 
 def write(subject: Subject, case: Case, finding: Finding, origin: dict[str, Any]) -> str:
     is_plain = finding.kind in _SHOWN_BY_A_CALL and case.group not in STATEFUL and subject.check != "errors"
+    is_plain &= UNDER_AUTOGRAD not in finding.message.partition("\n")[0]
     if subject.spec.is_random or not is_plain or subject.backend.arrays not in _LIBRARIES:
         raise UsageError(
             "a script can show wrong values, shapes or dtypes, an exception or a crash, from one call. This "
             "failure takes optest's guards, statistics or several calls: attach results.json and the replay command."
         )
     assert subject.kernel
-    with np.errstate(all="ignore"):
+    backend = subject.backend
+    is_wide = backend.x64 or subject.needs_wide_types(case)
+    with np.errstate(all="ignore"), backend.adapter.wide_types(is_wide):
         truth = (derivative_of if subject.check == "gradient" else Forward)(subject.spec, case)
         case = truth.case
         body = "\n".join([*_call(subject, case, subject.kernel, truth.slots), "", *_judgement(subject, truth)])
     imports = [f"import {name}" for name in ("base64", "zlib", "ml_dtypes") if f"{name}." in body]
     imports += ["import numpy as np", "from numpy import inf, nan", _LIBRARIES[subject.backend.arrays][0]]
+    if backend.arrays == "jax" and is_wide:
+        imports.append("\njax.config.update('jax_enable_x64', True)")
+    if backend.align > 1:
+        imports.append(_ALIGNED.format(align=backend.align))
     # Comments cannot be closed from inside, as a docstring can. ASCII keeps out every other line break.
     told = textwrap.indent(
         "\n".join(ascii(line)[1:-1] for line in finding.message.split("\n")), "# ", lambda line: True

@@ -58,12 +58,23 @@ def _quantile_points(ordered: Array, law: Any, dtype: Format) -> Array:
     return np.concatenate([points, points - (0.5 if _is_discrete(law) else dtype.ulp(points) / 4)])
 
 
-def band(ordered: Array, law: Any, dtype: Format, alpha: float) -> str | None:
-    """The empirical CDF stays near the true one."""
+def _gaps(ordered: Array, law: Any, dtype: Format) -> tuple[Array, Array, Array]:
+    """Some points, the empirical CDF at each, and how far that is from the true one."""
     points = _quantile_points(ordered, law, dtype)
     seen = np.searchsorted(ordered, points, side="right") / ordered.size
     low, high = cdf_bounds(points, law, dtype)
-    gaps, allowed = np.maximum(low - seen, seen - high), cdf_gap(ordered.size, alpha)
+    return points, seen, np.maximum(low - seen, seen - high)
+
+
+def largest_gap(ordered: Array, law: Any, dtype: Format) -> float:
+    """How far the empirical CDF strays. NaN draws count as lying above every number."""
+    return float(np.fmax.reduce(_gaps(ordered, law, dtype)[2], initial=np.mean(np.isnan(ordered))))
+
+
+def band(ordered: Array, law: Any, dtype: Format, alpha: float) -> str | None:
+    """The empirical CDF stays near the true one."""
+    points, seen, gaps = _gaps(ordered, law, dtype)
+    allowed = cdf_gap(ordered.size, alpha)
     if np.isnan(gaps).any():
         raise ValueError("the distribution's cdf returned NaN")
     if gaps[i := gaps.argmax()] <= allowed:

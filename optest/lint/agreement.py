@@ -65,8 +65,12 @@ def _summed_to(g: Array, like: Array) -> Array:
     return g.sum((*range(lead), *(lead + i for i, n in enumerate(like.shape) if n == 1))).reshape(like.shape)
 
 
-def _against_differences(spec: Spec) -> Iterator[str]:
-    compared, seen = 0, set()
+def _beside_differences(spec: Spec) -> Iterator[tuple[Derivative, str, Array, Array, Array]]:
+    """Per input of some cases: its gradient by the formula and by differences, and the error of the second.
+
+    That is infinite where the two cannot be compared.
+    """
+    seen = set()
     for truth in truths.derivatives(spec, dtypes.FLOAT64, most=5000 if spec.structure.elementwise else 400):
         # One case for each kind of data and each setting of the attributes.
         if (kind := (truth.case.group, repr(truth.case.attributes))) in seen:
@@ -76,14 +80,34 @@ def _against_differences(spec: Spec) -> Iterator[str]:
             formula = _summed_to(formula, g) if formula.shape != g.shape else formula
             # Next to a jump the differences' own error estimate is no bound, but it is large.
             usable = np.isfinite(formula) & np.isfinite(g) & (error <= 1e-4 * (np.abs(g) + 1e-3))
-            compared += np.count_nonzero(usable)
-            differs = usable & (np.abs(formula - g) > 16 * error + _GRADIENT_RTOL * (np.abs(g) + 1e-3))
-            if differs.any():
-                i = differs.argmax()
-                yield (
-                    f"at {_at(truth, i)}, {truth.formula} gives {formula.flat[i]} for {slot.name}, "
-                    f"but finite differences of the reference give {g.flat[i]}"
-                )
-                return
+            yield truth, slot.name, formula, g, np.where(usable, error, np.inf)
+
+
+def _disagreement(truth: Derivative, name: str, formula: Array, g: Array, error: Array) -> str:
+    differs = np.abs(formula - g) > 16 * error + _GRADIENT_RTOL * (np.abs(g) + 1e-3)
+    if not differs.any():
+        return ""
+    i = differs.argmax()
+    return (
+        f"at {_at(truth, i)}, {truth.formula} gives {formula.flat[i]} for {name}, "
+        f"but finite differences of the reference give {g.flat[i]}"
+    )
+
+
+def _against_differences(spec: Spec) -> Iterator[str]:
+    compared = 0
+    for each in _beside_differences(spec):
+        if text := _disagreement(*each):
+            yield text
+            return
+        compared += np.count_nonzero(np.isfinite(each[-1]))
     if not compared:
         yield "no element of the gradient could be held against finite differences"
+
+
+def wrong_formula(spec: Spec) -> str:
+    """Where the formula contradicts the reference. A straight-through estimate for a step function stands."""
+    pairs = list(_beside_differences(spec))
+    is_a_step = {name for _, name, *_ in pairs}
+    is_a_step -= {name for _, name, _, g, error in pairs if np.any(np.abs(g) > 16 * error + _GRADIENT_RTOL)}
+    return next(filter(None, (_disagreement(*each) for each in pairs if each[1] not in is_a_step)), "")

@@ -1,9 +1,13 @@
 """The pytest plugin. pytest loads it in every run, so it imports the rest only for runs that use optest."""
 
+import os
 from collections.abc import Generator
 from typing import Any
 
 import pytest
+
+ENVIRONMENT = pytest.StashKey[dict[str, str]]()
+_MOST_SHOWN = 10
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,6 +25,28 @@ def pytest_configure(config: pytest.Config) -> None:
         from .reporting import Reporter
 
         config.pluginmanager.register(Reporter(config))
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    session.config.stash[ENVIRONMENT] = dict(os.environ)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """An item that left cases out has passed, and is still no whole pass."""
+    reports = (
+        report for status in ("passed", "xfailed", "failed") for report in terminalreporter.stats.get(status, ())
+    )
+    lines = [
+        f"{report.nodeid}: {record['partial']}"
+        for report in reports
+        for record in getattr(report, "optest_records", ())
+        if "partial" in record
+    ]
+    if lines:
+        terminalreporter.section(f"optest: {len(lines):,} checks ran only in part", yellow=True)
+        more = [f"and {len(lines) - _MOST_SHOWN:,} more, which -v lists"]
+        is_cut = len(lines) > _MOST_SHOWN and terminalreporter.verbosity < 1
+        terminalreporter.line("\n".join(lines[:_MOST_SHOWN] + more if is_cut else lines))
 
 
 def pytest_sessionfinish(session: pytest.Session, exitstatus: int) -> None:

@@ -13,7 +13,7 @@ from .. import dtypes as formats
 from ..backend.backend import Names
 from ..backend.loading import BackendSource
 from ..errors import UsageError
-from ..results import BackendInfo, Key
+from ..results import BackendInfo, Key, Result
 from ..runner import suite
 from ..runner.op_test import OpTest, check_names
 from ..runner.settings import Settings, load_settings
@@ -29,6 +29,7 @@ class Selected:
     test: OpTest
     backend: BackendInfo
     settings: Settings
+    settled: Result | None  # its result, where that is known without running
 
 
 def _located(sources: Any, folder: Path, exists: Callable[[Path], bool]) -> list[Any]:
@@ -68,11 +69,15 @@ def parametrize(
             settings.dtypes if dtypes is None else formats.names(dtypes),
             check_names(settings.checks if checks is None else checks),
             is_whole_catalogue=not are_single,
+            optional=suite.optional_specs(settings, named),
         )
         if not loaded.tests:
             raise UsageError("optest.parametrize selects nothing")
     except UsageError as error:
         raise pytest.Collector.CollectError(f"optest: {error}") from None
     infos = {each.name: each for each in loaded.backends}
-    selected = [Selected(key, test, infos[key.backend], settings) for key, test in loaded.tests.items()]
+    selected = [
+        Selected(key, loaded.tests[key], infos[key.backend], settings, settled)
+        for key, settled in loaded.to_run(loaded.tests).items()
+    ]
     return pytest.mark.parametrize("op_test", selected, ids=[each.key.id for each in selected], indirect=True)

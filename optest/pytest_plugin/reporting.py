@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..report import summary
 from ..report.folder import Journal
 from ..report.text import inert
-from ..results import CHECKS, BackendInfo, Result, Run
+from ..results import CHECKS, BackendInfo, Key, Result, Run
 from ..runner.environment import environment
 
 
@@ -23,12 +23,22 @@ def _hide_folder_from_xdist(config: pytest.Config) -> None:
     config.invocation_params = replace(config.invocation_params, args=tuple(arguments))
 
 
+def _variants(key: Key, members: list[tuple[Result, str]]) -> list[str]:
+    addresses = [address.replace(f"{key.id}-", "").replace(f"-{key.id}", "") for _, address in members]
+    names = [each.partition("::")[2] for each in addresses]
+    names = names if len(set(names)) == len(set(addresses)) else addresses
+    # A plugin may run one item several times.
+    repeats = (names[:i].count(name) for i, name in enumerate(names))
+    return [f"{name} ({count + 1})" if count else name for name, count in zip(names, repeats, strict=True)]
+
+
 class Reporter:
     def __init__(self, config: pytest.Config) -> None:
         _hide_folder_from_xdist(config)
         self.folder = config.invocation_params.dir / config.getoption("optest_out")
         self.run = Run([], environment=environment())
         self.journal: Journal | None = None
+        self._by_key: dict[Key, list[tuple[Result, str]]] = {}
 
     def pytest_sessionstart(self) -> None:
         try:
@@ -41,15 +51,33 @@ class Reporter:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         assert self.journal
-        records = getattr(report, "optest_records", {})
-        if "backend" in records:
-            self.journal.add_backend(results.parse(BackendInfo, records["backend"], report.nodeid))
-        if "result" in records:
-            self.run.seed = int(records["seed"])
-            self.journal.add(results.parse(Result, records["result"], report.nodeid), ["--test", records["test"]])
-        elif report.failed and report.when != "teardown" and any(f"-{each}" in report.nodeid for each in CHECKS):
+        for record in (records := getattr(report, "optest_records", ())):
+            if "backend" in record:
+                self._add_backend(results.parse(BackendInfo, record["backend"], report.nodeid))
+            self.run.seed = int(record["seed"])
+            result = results.parse(Result, record["result"], report.nodeid)
+            self._by_key.setdefault(result.key, []).append((result, record["test"]))
+            self.journal.add(result, ["--test", record["test"]])
+        if not records and report.failed and report.when != "teardown":
             # An item that died or erred before it had a result.
-            self.run.complete = False
+            self.run.complete &= not any(f"-{each}" in report.nodeid for each in CHECKS)
+
+    def _add_backend(self, backend: BackendInfo) -> None:
+        """Its device is known only once a kernel has run."""
+        assert self.journal
+        self.journal.add_backend(backend)
+        for each in self.run.backends:
+            if each.name == backend.name:
+                each.device = each.device or backend.device
+
+    def _tell_variants_apart(self) -> None:
+        """Items that share a key would hide each other, so each result's id gains the name of its test."""
+        for key, members in self._by_key.items():
+            if len(members) > 1:
+                self.run.replay_options.pop(key.id, None)
+                for (result, address), variant in zip(members, _variants(key, members), strict=True):
+                    result.variant, result.id = variant, f"{key.id}[{variant}]"
+                    self.run.replay_options[result.id] = ["--test", address]
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         ended_well = exitstatus in (
@@ -58,6 +86,7 @@ class Reporter:
             pytest.ExitCode.NO_TESTS_COLLECTED,
         )
         self.run.complete &= ended_well and not (session.shouldstop or session.shouldfail)
+        self._tell_variants_apart()
         if self.journal:
             self.journal.finish()
 

@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import dataclass, field
 
-from ..results import Finding, Result, Run
+from ..results import DEVICE, MISSING, Finding, Result, Run
 
 _PREFERRED_DTYPES = ("float32", "float16", "bfloat16", "float64")
 
@@ -35,6 +35,11 @@ class Cause:
         words = {"value": "wrong values", "error": "the spec is at fault", "raised": "raises", "dtype": "wrong dtype"}
         words |= {"shape": "wrong shape", "overrun": "writes out of bounds", "accepted": "accepts invalid input"}
         words |= {"distribution": "wrong distribution", "dependence": "dependent draws", "seed": "misuses its seed"}
+        words |= {
+            DEVICE: "the device cannot be used",
+            MISSING: "nothing to test",
+            "mode changed": "changes the FPU's mode",
+        }
         what = "undeclared precision" if self.is_trade else words.get(self.finding.kind, self.finding.kind)
         return (
             f"{self.result.op}{' gradient' if self.result.check == 'gradient' else ''} on {self.result.backend}: {what}"

@@ -63,13 +63,20 @@ def _lost_accuracy(old: Result, new: Result, is_same_seed: bool) -> str:
     return figures if is_worse else ""
 
 
+def _by_id(run: Run) -> dict[str, Result]:
+    """A killed pytest run, or one of 0.1.0, may have one id twice. The graver result stands for both."""
+    ranked = sorted(run.results, key=lambda each: (each.failed, each.status == "xfail"))
+    gravest = {each.id: each for each in ranked}
+    return {each.id: gravest[each.id] for each in run.results}
+
+
 def compare(old_run: Run, new_run: Run) -> Changes:
     changes = Changes()
-    before, after = ({each.key: each for each in run.results} for run in (old_run, new_run))
+    before, after = _by_id(old_run), _by_id(new_run)
     if not new_run.complete:
         changes.lost_coverage.append(("the run", "is incomplete"))
-    for key in {**before, **after}:
-        old, new = before.get(key), after.get(key)
+    for name in {**before, **after}:
+        old, new = before.get(name), after.get(name)
         found = [
             (changes.new_failures, new and _new_failure(old, new)),
             (changes.lost_coverage, old and _lost_coverage(old, new)),
@@ -79,5 +86,5 @@ def compare(old_run: Run, new_run: Run) -> Changes:
             found.append((changes.fixes, f"{old.status} -> {new.status}"))
         for section, text in found:
             if text:
-                section.append((key.id, text))
+                section.append((name, text))
     return changes

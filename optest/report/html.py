@@ -48,9 +48,10 @@ def _short(dtype: str) -> str:
 
 
 def _details(run: Run, result: Result, folder: object) -> dict[str, Any]:
-    kept = ("check", "status", "values", "cases", "max_ulp", "budget_used", "precision", "errors", "cdf")
+    kept = ("check", "status", "values", "unjudged", "cases", "max_ulp", "budget_used", "precision", "errors", "cdf")
     details = {name: getattr(result, name) for name in kept}
     details |= {name: [inert(each) for each in getattr(result, name)] for name in ("notes", "known", "stale")}
+    details |= {"not_run": sum(result.not_run.values()), "variant": inert(result.variant)}
     details["findings"] = [
         {
             "message": inert(each.message)[:_LONGEST_TEXT],
@@ -82,7 +83,8 @@ def _rows(cells: Cells, columns: list[tuple[str, str]]) -> Iterable[tuple[str, M
             if results := cells.get((op, backend, dtype)):
                 kinds = {_KINDS[each.status] for each in results}
                 kind = next(each for each in _MARKS if each in kinds)
-                partial = " partial" if kind == "pass" and len(kinds) > 1 else ""
+                is_partial = len(kinds) > 1 or any(each.is_partial for each in results)
+                partial = " partial" if kind == "pass" and is_partial else ""
                 parts.append(f'<td class="{kind}{partial}" data-cell={numbers[op, backend, dtype]}>{_MARKS[kind]}')
             else:
                 parts.append("<td>")

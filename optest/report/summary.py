@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..results import NOT_RUN, STATUSES, BackendInfo, Result, Run
 from .causes import causes, replay_command
 
-WORDS = {"pass": "passed", "fail": "failed", "crash": "crashed", "timeout": "timed out", "error": "spec errors"}
+WORDS = {"pass": "passed", "fail": "failed", "crash": "crashed", "timeout": "timed out", "error": "errors"}
 WORDS |= {"xfail": "known failures", "xpass": "no longer failing", "unsupported": "unsupported", "skip": "skipped"}
 _MOST_SHOWN = 8
 
@@ -60,6 +60,8 @@ def counts(results: list[Result]) -> str:
     excused = [each for each in results if each.passes_with and each.status == "fail"]
     if trades := sum((each.op, each.backend, each.check == "gradient") not in wrong for each in excused):
         parts["fail"] += f" ({by_status['fail'] - trades:,} wrong, {trades:,} for undeclared precision)"
+    if partial := sum(each.status == "pass" and each.is_partial for each in results):
+        parts["pass"] += f" ({partial:,} of them on only some cases)"
     return ", ".join(parts.values()) or "no results"
 
 
@@ -76,17 +78,32 @@ def failures(run: Run, folder: object) -> list[str]:
     return blocks
 
 
-def partly_run(results: list[Result]) -> dict[str, list[str]]:
-    """The ops of which some cases were not run, by reason."""
-    ops: dict[str, dict[str, None]] = {}
-    for result in results:
-        for why in result.reasons_not_run:
-            ops.setdefault(why, {})[result.op] = None
-    return {why: list(names) for why, names in ops.items()}
+def partly_run(backend: str, results: list[Result]) -> list[str]:
+    """For each op of which cases were left out, how many and why, with the least covered first."""
+    totals: Counter[str] = Counter()
+    reasons: dict[str, Counter[str]] = {}
+    for result in (each for each in results if each.status not in NOT_RUN):
+        totals[result.op] += result.cases + sum(result.not_run.values())
+        if result.not_run:
+            reasons.setdefault(result.op, Counter()).update(result.not_run)
+    ops = sorted(reasons, key=lambda op: -reasons[op].total() / totals[op])
+    lines = [
+        f"{backend}: {reasons[op].total():,} of {totals[op]:,} cases of {op} were not run: "
+        + few([why for why, _ in reasons[op].most_common()], 2)
+        for op in ops[:_MOST_SHOWN]
+    ]
+    if rest := ops[_MOST_SHOWN:]:
+        count, total = sum(reasons[op].total() for op in rest), sum(totals[op] for op in rest)
+        lines.append(f"{backend}: {count:,} of {total:,} cases of {few(rest)} were not run")
+    return lines
 
 
 def few(names: list[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _skipped(backend: BackendInfo) -> str:
+    return f"{backend.name} was skipped: {backend.unavailable}"
 
 
 def not_run(run: Run) -> list[str]:
@@ -97,7 +114,7 @@ def not_run(run: Run) -> list[str]:
     for score in scores(run):
         name = score.backend.name
         if score.backend.unavailable:
-            lines.append(f"{name} was skipped: {score.backend.unavailable}")
+            lines.append(_skipped(score.backend))
             continue
         if missing := score.backend.missing_ops:
             lines.append(f"{name} does not implement {len(missing)} ops: {few(missing)}")
@@ -108,10 +125,7 @@ def not_run(run: Run) -> list[str]:
                 lines.append(
                     f"{name}: {len(left_out):,} checks {WORDS[status]}, in {few(ops)}. First: {left_out[0].message}"
                 )
-        partly = list(partly_run(score.results).items())
-        lines += [f"{name}: some cases of {few(ops)} were not run: {why}" for why, ops in partly[:3]]
-        if rest := [op for _, ops in partly[3:] for op in ops]:
-            lines.append(f"{name}: some cases of {few(list(dict.fromkeys(rest)))} were not run, for other reasons")
+        lines += partly_run(name, score.results)
     return lines
 
 
@@ -125,12 +139,18 @@ def stale(run: Run) -> list[str]:
 
 def remarks(run: Run) -> list[str]:
     """What the terminal adds to the counts."""
-    lines = [line for line in not_run(run) if " was skipped: " in line or " were not run" in line]
+    lines = [_skipped(each) for each in run.backends if each.unavailable]
+    lines += [line for score in scores(run) for line in partly_run(score.backend.name, score.results)]
     surprises = {
         each.message: each for each in run.results if each.status == "unsupported" and "autograd" in each.message
     }
     return lines + [f"{each.id} did not run: {why}" for why, each in list(surprises.items())[:3]] + stale(run)
 
 
+def values(run: Run) -> str:
+    unjudged = sum(each.unjudged for each in run.results)
+    return f"{sum(each.values for each in run.results):,} values judged" + (f", {unjudged:,} not" if unjudged else "")
+
+
 def headline(run: Run) -> str:
-    return f"{verdict(run)}: {counts(run.results)}; {sum(each.values for each in run.results):,} values judged"
+    return f"{verdict(run)}: {counts(run.results)}; {values(run)}"

@@ -12,12 +12,13 @@ from ..backend.staging import can_hold
 from ..cases.case import Case
 from ..checks import activity, floating_point
 from ..checks.forward import Forward
-from ..checks.outcome import Fatal, Outcome, OutsideDomain, Problem
+from ..checks.outcome import Fatal, NoGradient, Outcome, OutsideDomain, Problem
 from ..checks.subject import Subject
 from ..diagnosis.failure import DEATHS, Failure
 from ..diagnosis.shrink import Exhausted, Probe, shrink
-from ..errors import SpecFault, Unsupported, UsageError
-from ..results import Key, Result
+from ..errors import DeviceError, SpecFault, Unsupported, UsageError
+from ..lint import vetting
+from ..results import DEVICE, MISSING, Key, Result
 from ..spec.functions import raised_at
 from .excuses import Excuses
 from .known import Known
@@ -28,6 +29,11 @@ Deaths = Mapping[str, tuple[str, str]]
 
 _PROBE = ", shrinking "
 _MOST_FATAL_PROBES = 6
+
+
+def lost_gradient(key: Key, why: str) -> Result:
+    advice = "Give the backend one, or take `gradient` out of the spec."
+    return key.error(MISSING, f"the spec of {key.op} asks for a gradient, but {key.backend} has none: {why}. {advice}")
 
 
 def reason_not_to_run(subject: Subject, key: Key) -> Result | None:
@@ -43,10 +49,21 @@ def reason_not_to_run(subject: Subject, key: Key) -> Result | None:
         return key.result("skip", f"the spec of {key.op} has no gradient")
     if not (subject.kernel or (is_rejection and key.op in backend.forward)):
         return key.result("unsupported", f"{key.op} is not registered for {key.dtype}")
-    if not can_hold(backend, subject.dtype):
-        return key.result("unsupported", f"{backend.arrays} has no {key.dtype}")
     if key.check == "gradient" and not subject.backward and not subject.has_autograd:
-        return key.result("unsupported", f"no grad of {key.op} is registered for {key.dtype}")
+        why = f"no grad of {key.op} is registered for {key.dtype}"
+        is_lost = subject.must_differentiate and key.op not in backend.backward
+        return lost_gradient(key, why) if is_lost else key.result("unsupported", why)
+    return None
+
+
+def reason_the_device_gives(subject: Subject, key: Key) -> Result | None:
+    """This opens the device, and `reason_not_to_run` does not."""
+    try:
+        subject.backend.require_device()
+        if not can_hold(subject.backend, subject.dtype):
+            return key.result("unsupported", f"{subject.backend.arrays} has no {key.dtype}")
+    except DeviceError as error:
+        return key.error(DEVICE, str(error))
     return None
 
 
@@ -58,30 +75,41 @@ def conditions(subject: Subject) -> Iterator[None]:
         warnings.catch_warnings(action="ignore"),
         floating_point.judging(),
         subject.backend.adapter.scope(),
+        subject.backend.adapter.wide_types(subject.backend.x64 or subject.dtype.bits == 64),
     ):
         yield
 
 
-def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths | None) -> Result:
+def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths | None, shrinks: bool) -> Result:
     """`deaths` is None without a supervisor. With one, a fatal error is raised for it to replace this process."""
-    if result := reason_not_to_run(subject, key):
+    if result := reason_not_to_run(subject, key) or reason_the_device_gives(subject, key):
         return result
     tally = Tally(subject, key, known)
     with conditions(subject):
         try:
+            activity.board.start_case("")
+            vetting.vet(subject)
             _run_cases(subject, tally, deaths)
+            if tally.has_only_slight_errors and (fault := vetting.reference_fault(subject)):
+                return key.result("error", f"{key.op} {key.dtype}: the spec is at fault: {fault}")
             # After a fatal error with no supervisor, the kernel cannot be called again.
-            for evidence in tally.evidence.values() if deaths is not None or "crash" not in tally.evidence else ():
-                evidence.smallest = shrink(subject, evidence.first, prober(subject, known, evidence.first, deaths))
+            if shrinks and (deaths is not None or "crash" not in tally.evidence):
+                for evidence in tally.evidence.values():
+                    evidence.smallest = shrink(subject, evidence.first, prober(subject, known, evidence.first, deaths))
         except (UsageError, Fatal):
             raise
+        except DeviceError as error:
+            return tally.finish(str(error)) if tally.evidence else key.error(DEVICE, str(error))
         except Exception as error:
             why = error if isinstance(error, SpecFault) else f"its results could not be used: {raised_at(error)}"
             case = activity.board.read().case
             if subject.shapes and isinstance(error, SpecFault) and isinstance(error.__cause__, ValueError):
                 why = f"{why}. Or else the op does not take the shapes that you gave"
             return tally.finish(f"{key.op} {key.dtype}: the spec is at fault{case and f' in case {case}'}: {why}")
-        return tally.finish()
+        result = tally.finish()
+    if subject.must_differentiate and result.status == "unsupported" and subject.learnt.get("lacks a gradient"):
+        return lost_gradient(key, result.message)
+    return result
 
 
 def replay(subject: Subject, case: Case) -> list[Failure]:
@@ -100,7 +128,8 @@ def examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> O
             truth.expected(truth.precision(subject.classes))
         return Outcome(problems=[Problem(*deaths[name])])
     try:
-        return checks.BY_NAME[subject.check].examine(subject, case)
+        with subject.backend.adapter.wide_types(subject.needs_wide_types(case)):
+            return checks.BY_NAME[subject.check].examine(subject, case)
     except Fatal as fatal:
         if deaths is not None:
             raise
@@ -110,7 +139,6 @@ def examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> O
 
 
 def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
-    activity.board.start_case("")
     recipes = {recipe.id: recipe for recipe in checks.BY_NAME[subject.check].recipes(subject)}
     # Cases that killed a worker go first: unless they are known failures, they end the check.
     for recipe in sorted(recipes.values(), key=lambda each: each.id not in (deaths or ())):
@@ -129,6 +157,8 @@ def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
         except OutsideDomain:
             continue
         except Unsupported as reason:
+            if isinstance(reason, NoGradient):
+                subject.learnt["lacks a gradient"] = True
             tally.not_run[str(reason) or "the kernel raised Unsupported"] += 1
         if tally.evidence.keys() & DEATHS:
             return

@@ -1,9 +1,9 @@
 """Running checks in a pool, and turning a worker's death into a result."""
 
 import importlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from ..checks import activity
 from ..errors import UsageError
@@ -13,11 +13,13 @@ from .op_test import OpTest
 from .pool import Pool
 from .worker import Death, Job
 
+T = TypeVar("T")
+
 
 class Source(Protocol):
     """A picklable way to find a test again inside a worker."""
 
-    def test_for(self, key: Key) -> OpTest: ...
+    def within_test(self, key: Key, work: Callable[[OpTest], T]) -> T: ...
 
 
 @dataclass(frozen=True)
@@ -28,38 +30,36 @@ class Check:
     deaths: Deaths = field(default_factory=dict)
     lane: object = None
     shares_work: bool = False
+    shrinks: bool = True
+    tenant: str = ""
 
-    def _test(self) -> OpTest:
-        test = self.source.test_for(self.key)
-        test.seed, test.shares_work = self.seed, self.shares_work
-        return test
+    def _execute(self, deaths: Deaths | None) -> Result:
+        def work(test: OpTest) -> Result:
+            test.seed, test.shares_work, test.shrinks = self.seed, self.shares_work, self.shrinks
+            return test.execute(self.key, deaths)
+
+        return self.source.within_test(self.key, work)
 
     def __call__(self) -> Result:
-        return self._test().execute(self.key, self.deaths)
+        return self._execute(self.deaths)
 
     def run_here(self) -> Result:
-        return self._test().execute(self.key)
+        return self._execute(None)
 
 
 def _needs_ml_dtypes(dtype: str) -> bool:
     return dtype.startswith(("bfloat", "float8"))
 
 
-def scheduled(
-    source: Source, keys: Sequence[Key], seed: int, backends: Collection[str], is_preloaded: bool
-) -> list[Check]:
-    """The checks in lanes. `backends` are those that can run.
+def scheduled(source: Source, keys: Sequence[Key], seed: int, is_preloaded: bool) -> list[Check]:
+    """The checks in lanes.
 
     One check on several backends shares its cases. Without a preload, one worker alone imports ml_dtypes.
     """
     groups: dict[object, list[Key]] = {}
     for key in keys:
         groups.setdefault(key._replace(backend=""), []).append(key)
-    checks = [
-        Check(source, key, seed, {}, name, sum(each.backend in backends for each in group) > 1)
-        for name, group in groups.items()
-        for key in group
-    ]
+    checks = [Check(source, key, seed, {}, name, len(group) > 1) for name, group in groups.items() for key in group]
     if is_preloaded:
         return checks
     slow = [replace(each, lane="ml_dtypes") for each in checks if _needs_ml_dtypes(each.key.dtype)]
@@ -87,14 +87,14 @@ def _without_a_case(key: Key, death: Death) -> Result:
     return key.result("error", f"{key.op} {key.dtype}: the spec is at fault{where}: its code {death.story}")
 
 
-def results(pool: Pool, checks: Iterable[Check]) -> Iterator[Result]:
+def answered(pool: Pool, checks: Iterable[Check]) -> Iterator[tuple[Check, Result]]:
     """Results as they finish. A case that kills its worker goes back to another, to be described but not called."""
     pool.queue.extend(checks)
     for check, answer in pool.answers(_is_tainting):
         if isinstance(answer, UsageError):
             raise answer
         if not isinstance(answer, Death):
-            yield answer
+            yield check, answer
             continue
         preload([check.key.dtype])
         if answer.phase == activity.KERNEL and answer.case not in check.deaths:
@@ -104,7 +104,11 @@ def results(pool: Pool, checks: Iterable[Check]) -> Iterator[Result]:
             story = f"the kernel may have corrupted memory, in this case or an earlier one: the process {answer.story}"
             pool.queue.appendleft(replace(check, deaths={**check.deaths, answer.case: ("crash", story)}))
         else:
-            yield _without_a_case(check.key, answer)
+            yield check, _without_a_case(check.key, answer)
+
+
+def results(pool: Pool, checks: Iterable[Check]) -> Iterator[Result]:
+    return (result for _, result in answered(pool, checks))
 
 
 def call(pool: Pool, job: Job) -> Any:

@@ -41,22 +41,34 @@ def memory_per_worker(workers: int, gibibytes: float | None) -> float:
 
 @cache
 def gpus() -> dict[str, float]:
-    """The free bytes of each visible NVIDIA GPU. Asking CUDA would start it, after which forking is unsafe."""
-    query = ["nvidia-smi", "--query-gpu=index,uuid,memory.free", "--format=csv,noheader,nounits"]
+    """The free bytes of each visible NVIDIA GPU, by UUID. Asking CUDA would start it, after which forking is unsafe."""
+    query = ["nvidia-smi", "--query-gpu=index,uuid,memory.free,name", "--format=csv,noheader,nounits"]
     try:
         lines = subprocess.run(query, capture_output=True, text=True, check=True, timeout=30).stdout.splitlines()
-        rows = [(index, uuid, float(free) * 2**20) for index, uuid, free in (line.split(", ") for line in lines)]
+        rows = [(index, uuid, _bytes(free), rest) for index, uuid, free, *rest in (line.split(", ") for line in lines)]
     except (OSError, ValueError, subprocess.SubprocessError):
         return {}
+    free_by_uuid = {uuid: free for _, uuid, free, _ in rows}
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     if visible is None:
-        return {uuid: free for _, uuid, free in rows}
-    return {
-        name: free
-        for name in visible.split(",")
-        for index, uuid, free in rows
-        if name and (name == index or uuid.startswith(name))
-    }
+        return free_by_uuid
+    # nvidia-smi counts along the bus. CUDA counts from the fastest, unless it is told not to or all are alike.
+    is_one_order = os.environ.get("CUDA_DEVICE_ORDER") == "PCI_BUS_ID" or len({repr(row[3]) for row in rows}) == 1
+    found = {}
+    for name in filter(None, map(str.strip, visible.split(","))):
+        matches = [free for index, uuid, free, _ in rows if name == index or uuid.startswith(name)]
+        if name.startswith("MIG-"):
+            found[name] = 0.0
+        elif not matches:
+            break  # as CUDA does
+        else:
+            found[name] = matches[0] if is_one_order or not name.isdigit() else min(free_by_uuid.values())
+    return found
+
+
+def _bytes(mebibytes: str) -> float:
+    """Memory that nvidia-smi cannot tell, as under MIG, counts as none, which allows one worker a GPU."""
+    return float(mebibytes) * 2**20 if mebibytes.strip().isdigit() else 0.0
 
 
 def gpu_workers(wanted: int) -> int:
@@ -66,7 +78,7 @@ def gpu_workers(wanted: int) -> int:
 
 
 def worker_environment(slot: int) -> dict[str, str]:
-    """Each worker sees the GPUs in another order, so "device 0" is spread over them all."""
+    """Each worker but the first sees the GPUs in another order, so "device 0" is spread over them all."""
     # JAX would otherwise take three quarters of a GPU for the first worker.
     environment = {"XLA_PYTHON_CLIENT_PREALLOCATE": os.environ.get("XLA_PYTHON_CLIENT_PREALLOCATE", "false")}
     if slot and len(names := list(gpus())) > 1:

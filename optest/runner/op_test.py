@@ -1,15 +1,18 @@
 """`OpTest`, which holds one backend to one spec, and `check`, which does so for one function."""
 
 import inspect
+import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from .. import dtypes as formats
 from ..backend.backend import Backend, Names
 from ..backend.loading import BackendSource, load_backends, require_available
 from ..checks.subject import Subject
-from ..errors import UsageError, suggestion, unknown
+from ..errors import CheckFailed, UsageError, suggestion, unknown
 from ..results import CHECKS, NOT_RUN, Key, Result
 from ..spec.catalogue import SpecSource, load_spec
 from . import known
@@ -53,8 +56,11 @@ class OpTest:
                 self.spec.shapes_in(shape)
             except ValueError as error:
                 raise UsageError(str(error)) from None
+        if self.shapes is not None and not len(self.shapes):
+            raise UsageError("shapes is empty, so nothing would run. Give a shape, or leave it out.")
         self.seed = seed
-        self.shares_work = False
+        self.expects_gradient = False  # set for a project's own spec
+        self.shares_work, self.shrinks = False, True
 
     def _checks_for(self, dtype: str) -> list[str]:
         spec, backend = self.spec, self.backend
@@ -86,19 +92,42 @@ class OpTest:
         ]
 
     def subject(self, key: Key) -> Subject:
+        dtype, must_differentiate = formats.FORMATS[key.dtype], self.expects_gradient and key.check == "gradient"
         return Subject(
-            self.spec, self.backend, formats.FORMATS[key.dtype], key.check, self.seed, self.shapes, self.shares_work
+            self.spec, self.backend, dtype, key.check, self.seed, self.shapes, self.shares_work, must_differentiate
         )
+
+    def validate(self) -> None:
+        """Refuse a backend of which some part would go untested unseen."""
+        spec, backend = self.spec, self.backend
+        gradients = backend.backward.get(spec.op, {})
+        is_called = spec.is_differentiable and any(formats.FORMATS[name].is_float for name in gradients)
+        if gradients and not (is_called and gradients.keys() & set(spec.dtypes)):
+            why = f"for {', '.join(gradients)}" if spec.is_differentiable else "at all"
+            raise UsageError(
+                f"the grad of {spec.op} on {backend.name} would never be called: the spec has no gradient {why}. "
+                "Remove the grad, or write a spec that has one."
+            )
+        for check, kernels in (("values", backend.forward.get(spec.op, {})), ("gradient", gradients)):
+            for dtype, kernel in kernels.items() if spec.attributes else ():
+                binding = self.subject(Key(spec.op, backend.name, dtype, check)).binding(kernel)
+                if binding.spare and (unmatched := [name for name in spec.attributes if name not in binding.keywords]):
+                    raise UsageError(
+                        f"the {'grad' if check == 'gradient' else 'kernel'} of {spec.op} on {backend.name} has no "
+                        f"parameter '{unmatched[0]}', and nothing would be passed to its '{binding.spare[0]}'. If they "
+                        "are the same thing, rename the parameter. If not, give it its value by functools.partial."
+                    )
 
     def reason_not_to_run(self, key: Key) -> Result | None:
         return reason_not_to_run(self.subject(key), key)
 
     def execute(self, key: Key, deaths: Deaths | None = None) -> Result:
         entries = [each for each in known.load(self.backend) if each.applies_to(key)]
-        return execute(self.subject(key), key, entries, deaths)
+        return execute(self.subject(key), key, entries, deaths, self.shrinks)
 
     def _results(self, keys: Iterable[Key]) -> list[Result]:
         require_available([self.backend])
+        self.validate()
         return [self.execute(key) for key in keys]
 
     def run(self) -> list[Result]:
@@ -110,14 +139,25 @@ class OpTest:
         if failed := [each for each in results if each.failed]:
             lines = [f"{each.id} [{each.status}]\n{each.message}" for each in failed[:_MOST_SHOWN]]
             rest = ", ".join(each.id for each in failed[_MOST_SHOWN:])
-            raise AssertionError("\n\n".join([*lines, *([f"Also failed: {rest}"] if rest else [])]))
+            raise CheckFailed("\n\n".join([*lines, *([f"Also failed: {rest}"] if rest else [])]), results)
         if all(each.status in NOT_RUN for each in results):
             why = results[0].message if results else f"no check of {self.spec.op} matches the selection"
-            raise AssertionError(f"nothing ran: {why}")
+            raise CheckFailed(f"nothing ran: {why}", results)
+        for remark in self._left_out(results):
+            warnings.warn(f"optest: {self.spec.op} on {self.backend.name}: {remark}", stacklevel=_outside())
         return results
 
+    def _left_out(self, results: list[Result]) -> Iterator[str]:
+        """What did not run of the kernels that there are."""
+        ran = [each for each in results if each.status not in NOT_RUN]
+        total = sum(each.cases + sum(each.not_run.values()) for each in ran)
+        for why, count in sum((Counter(each.not_run) for each in ran), Counter[str]()).items():
+            yield f"{count:,} of {total:,} cases were not run: {why}"
+        declined = (each for each in results if each.status == "unsupported" and not self.reason_not_to_run(each.key))
+        yield from dict.fromkeys(f"the {each.check} check did not run: {each.message}" for each in declined)
+
     def verify(self) -> list[Result]:
-        """Run, and raise AssertionError if anything failed or nothing ran."""
+        """Run, and raise CheckFailed if anything failed or nothing ran."""
         __tracebackhide__ = True
         return self._require(self.run())
 
@@ -145,7 +185,7 @@ def check(
     name: str = "kernel",
     **backend_arguments: Any,
 ) -> list[Result]:
-    """Test one function in this process. Raise AssertionError, or return the results of the checks that ran."""
+    """Test one function in this process. Raise CheckFailed, or return the results of the checks that ran."""
     __tracebackhide__ = True
     if not callable(function):
         raise UsageError('give the kernel first and its op second, as in optest.check(my_tanh, "tanh")')
@@ -162,6 +202,11 @@ def check(
     chosen = formats.names(dtypes if dtypes is not None else floats or spec.dtypes)
     if missing := [each for each in chosen if each not in spec.dtypes + spec.rejects]:
         raise UsageError(f"the spec of {spec.op} does not cover {missing[0]}. It has: {', '.join(spec.dtypes)}")
+    if known_failures := backend_arguments.get("known_failures"):
+        beside_caller = Path(sys._getframe(1).f_code.co_filename).absolute().parent / known_failures
+        backend_arguments["known_failures"] = (
+            beside_caller if beside_caller.exists() else Path(known_failures).absolute()
+        )
     backend = Backend(name, **backend_arguments)
     backend.op(spec.op, chosen, out=out)(function)
     if grad is not None:
@@ -169,15 +214,12 @@ def check(
     test = OpTest(spec, backend, dtypes=chosen + spec.rejects, checks=checks, shapes=shapes, seed=seed)
     results = test.verify()
     for wanted in test.checks or ():
-        test._require([each for each in results if each.check == wanted] or results)
-    for remark in dict.fromkeys(_left_out(results)):
-        warnings.warn(f"optest.check({spec.op!r}): {remark}", stacklevel=2)
+        selected = [each for each in results if each.check == wanted]
+        if selected and all(each.status in NOT_RUN for each in selected):
+            raise CheckFailed(f"nothing ran: {selected[0].message}", results)
     return [each for each in results if each.status not in NOT_RUN]
 
 
-def _left_out(results: list[Result]) -> Iterator[str]:
-    """What did not run, other than a gradient that nobody gave."""
-    for result in results:
-        if result.status == "unsupported" and not result.message.startswith("no grad of"):
-            yield f"the {result.check} check did not run: {result.message}"
-        yield from (f"some cases were not run: {why}" for why in result.reasons_not_run)
+def _outside() -> int:
+    """The stack level of the first caller outside this module."""
+    return next(level for level, each in enumerate(inspect.stack(0)) if each.filename != __file__)

@@ -7,14 +7,17 @@ from multiprocessing.connection import wait
 from typing import Any, Self
 
 from . import machine
-from .worker import Death, Job, Limits, Worker
+from .worker import Death, Host, Job, Limits, Worker
 
 _TICK = 0.05  # seconds between looks at the workers' clocks and memory
 
 
 class Pool:
-    def __init__(self, size: int, limits: Limits, on_tick: Callable[[], None] = lambda: None) -> None:
-        self.size, self.limits, self.on_tick = size, limits, on_tick
+    def __init__(
+        self, size: int, limits: Limits, on_tick: Callable[[], None] = lambda: None, host: Host | None = None
+    ) -> None:
+        self.size, self.limits, self.on_tick, self._host = size, limits, on_tick, host
+        self.rotates_gpus = True
         self.queue: deque[Job] = deque()
         self._workers: dict[int, Worker] = {}
         self._lanes: defaultdict[int, deque[Job]] = defaultdict(deque)
@@ -23,14 +26,26 @@ class Pool:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.drop_jobs()
+
+    def drop_jobs(self) -> None:
+        self.queue.clear()
+        self._lanes.clear()
         for slot in list(self._workers):
             self._retire(slot)
+
+    @property
+    def has_workers(self) -> bool:
+        return bool(self._workers)
 
     def _retire(self, slot: int) -> None:
         self._workers.pop(slot).close()
 
     def _dispatch(self) -> None:
-        """Neighbouring jobs with an equal `lane` attribute go to one worker, which has what they share."""
+        """Neighbouring jobs with an equal `lane` attribute go to one worker, which has what they share.
+
+        Jobs with another `tenant` attribute never follow each other in one: a library may change its whole process.
+        """
         for slot in range(self.size):
             lane = self._lanes[slot]
             if (slot in self._workers and self._workers[slot].job) or not (lane or self.queue):
@@ -40,8 +55,12 @@ class Pool:
                 name = getattr(lane[0], "lane", None)
                 while name is not None and self.queue and getattr(self.queue[0], "lane", None) == name:
                     lane.append(self.queue.popleft())
+            tenant = getattr(lane[0], "tenant", "")
+            if slot in self._workers and self._workers[slot].tenant != tenant:
+                self._retire(slot)
             if slot not in self._workers:
-                self._workers[slot] = Worker(self._workers.values(), machine.worker_environment(slot))
+                environment = machine.worker_environment(slot if self.rotates_gpus else 0)
+                self._workers[slot] = Worker(self._workers.values(), environment, tenant, self._host)
             self._workers[slot].start(lane.popleft())
 
     def answers(self, is_tainting: Callable[[Any], bool] = lambda answer: False) -> Iterator[tuple[Any, Any]]:

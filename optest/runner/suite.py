@@ -1,29 +1,48 @@
 """A selection of backends, ops, dtypes and checks, and the tests that it stands for."""
 
+import contextlib
 import hashlib
-from collections.abc import Sequence
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 from ..backend import loading
 from ..backend.backend import Backend
 from ..backend.loading import BackendSource
-from ..errors import UsageError, suggestion
-from ..results import BackendInfo, Key
+from ..errors import DeviceError, UsageError, suggestion
+from ..imports import is_shipped
+from ..results import MISSING, BackendInfo, Key, Result
 from ..spec.catalogue import Catalogue, SpecSource
+from ..spec.model import Spec
 from . import known
 from .op_test import OpTest
+from .settings import Settings
+
+T = TypeVar("T")
 
 
 def describe(backend: Backend, catalogue: Sequence[str]) -> BackendInfo:
+    """All but the device's name, for which it must be opened."""
     info = BackendInfo(backend.name, backend.arrays, declares=backend.declarations, unavailable=backend.unavailable)
     info.missing_ops = [op for op in catalogue if op not in backend.forward]
     if not backend.unavailable:
-        info.library = (
-            backend.library or f"{backend.arrays} {getattr(backend.adapter.module, '__version__', '')}".strip()
-        )
-        info.device = backend.adapter.describe_device()
+        with contextlib.suppress(Exception):  # a library that is there but broken is reported with its device
+            version = getattr(backend.adapter.module, "__version__", "")
+            info.library = backend.library or f"{backend.arrays} {version}".strip()
     return info
+
+
+def device_of(backend: Backend) -> str:
+    if backend.unavailable:
+        return ""
+    try:
+        backend.require_device()
+    except DeviceError as error:
+        raise UsageError(str(error)) from None
+    return backend.adapter.describe_device()
 
 
 @dataclass(frozen=True)
@@ -31,6 +50,20 @@ class Loaded:
     tests: dict[Key, OpTest]
     found: list[Backend]
     catalogue: Catalogue
+    orphans: dict[Key, Result]  # for each of the project's own specs that no backend has a kernel for, one error
+
+    def to_run(self, keys: Iterable[Key]) -> dict[Key, Result | None]:
+        """The keys, with the results that are known already. A backend that cannot run keeps only its first."""
+        keys, chosen = list(keys), {}
+        counts, skipped = Counter(key.backend for key in keys), set()
+        for key in keys:
+            reason = self.tests[key].backend.unavailable
+            if key in self.orphans or not reason:
+                chosen[key] = self.orphans.get(key)
+            elif key.backend not in skipped:
+                skipped.add(key.backend)
+                chosen[key] = key.result("skip", f"{reason}, so {counts[key.backend]:,} checks were skipped")
+        return chosen
 
     @property
     def backends(self) -> list[BackendInfo]:
@@ -53,8 +86,12 @@ def load(
     checks: Sequence[str],
     *,
     is_whole_catalogue: bool = True,
+    optional: Sequence[SpecSource] = (),
 ) -> Loaded:
-    """Empty sequences select everything. Without `ops`, an op that a backend never registered has no result."""
+    """Empty sequences select everything. Without `ops`, an op that a backend never registered has no result.
+
+    Each of the user's own specs must have a kernel, unless it is among the `optional` ones.
+    """
     catalogue, found = Catalogue(specs), loading.load_backends(backends or loading.DEFAULT)
     loading.require_available(found if backends else ())
     for backend in found if is_whole_catalogue else ():
@@ -70,8 +107,28 @@ def load(
         for backend in found:
             if ops or op in backend.forward or op in backend.backward or backend.library:
                 test = OpTest(catalogue[op], backend, dtypes=dtypes or None, checks=checks or None)
-                tests |= dict.fromkeys(test.keys(), test)
-    return Loaded(tests, found, catalogue)
+                test.expects_gradient = test.spec.gradient is not None and _is_own(test.spec)
+                if keys := test.keys():
+                    test.validate()
+                tests |= dict.fromkeys(keys, test)
+    loaded = Loaded(tests, found, catalogue, {})
+    required = Catalogue([each for each in specs if each not in optional]) if optional else catalogue
+    for spec in required.own.values():
+        has_kernel = any(spec.op in each.forward or spec.op in each.backward for each in found)
+        if _is_own(spec) and not has_kernel and spec.op in (ops or [spec.op]):
+            _add_orphan(loaded, OpTest(spec, found[0], dtypes=dtypes or None, checks=checks or None))
+    return loaded
+
+
+def _is_own(spec: Spec) -> bool:
+    return spec.path is None or not is_shipped(spec.path)
+
+
+def _add_orphan(loaded: Loaded, test: OpTest) -> None:
+    names = " or ".join(each.name for each in loaded.found)
+    message = f"{test.spec.op} has a spec, but no kernel on {names}. Register one, or select other ops."
+    for key in test.keys()[:1]:
+        loaded.tests[key], loaded.orphans[key] = test, key.error(MISSING, message)
 
 
 @dataclass(frozen=True)
@@ -83,6 +140,7 @@ class Suite:
     ops: tuple[str, ...] = ()
     dtypes: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
 
     def load(self) -> Loaded:
         return _load_once(self)
@@ -90,7 +148,20 @@ class Suite:
     def test_for(self, key: Key) -> OpTest:
         return self.load().tests[key]
 
+    def within_test(self, key: Key, work: Callable[[OpTest], T]) -> T:
+        return work(self.test_for(key))
+
 
 @cache
 def _load_once(suite: Suite) -> Loaded:
-    return load(suite.backends, suite.specs, suite.ops, suite.dtypes, suite.checks)
+    return load(suite.backends, suite.specs, suite.ops, suite.dtypes, suite.checks, optional=suite.optional)
+
+
+def optional_specs(project: Settings, backends: Sequence[BackendSource]) -> tuple[str, ...]:
+    """The project's specs, if some of its backends are left out of a run: their kernels may be in those."""
+
+    def file_of(source: BackendSource) -> str:
+        return loading.origin(str(source.file) if isinstance(source, Backend) else os.fspath(source))
+
+    is_left_out = set(map(file_of, project.backends)) - {"", *map(file_of, backends)}
+    return project.specs if is_left_out else ()

@@ -13,6 +13,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from typing import IO, Any, NoReturn
 
@@ -21,13 +22,18 @@ import psutil
 from ..checks import activity
 from ..checks.outcome import Fatal
 from ..errors import UsageError
+from .compiling import CompilerWatch
 
 Job = Callable[[], Any]
+# Sets up what a worker's jobs run inside of, and then calls its argument, which serves them.
+Host = Callable[[Callable[[], NoReturn]], None]
 
 _LAST_OUTPUT = 1500  # bytes
 _MOST_OUTPUT = 1 << 24
 # Imports and references may be slow without being stuck, however short the kernel's timeout is.
 _LEAST_PATIENCE = {activity.LOADING: 120.0, activity.PREPARING: 15.0, activity.JUDGING: 15.0}
+
+_LEAST_COMPILING, _COMPILING_TIMEOUTS = 600.0, 10  # the most that a call may spend in a compiler
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,8 @@ def _keep_freed_memory() -> None:
         mallopt(mmap_threshold, 1 << 25)
 
 
-def _serve(connection: Connection) -> NoReturn:
+def _serve(connection: Connection, stack: IO[bytes]) -> NoReturn:
+    faulthandler.enable(stack, all_threads=False)
     while True:
         job = connection.recv()
         try:
@@ -99,12 +106,16 @@ def _serve(connection: Connection) -> NoReturn:
 
 
 class Worker:
-    def __init__(self, siblings: Iterable["Worker"], environment: dict[str, str]) -> None:
+    def __init__(
+        self, siblings: Iterable["Worker"], environment: dict[str, str], tenant: str, host: Host | None
+    ) -> None:
+        self.tenant = tenant
         self.connection, theirs = Pipe()
         lifeline, self._lifeline = os.pipe()
         self._log, self._stack = tempfile.TemporaryFile("a+b"), tempfile.TemporaryFile("a+b")  # noqa: SIM115
         fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # or writes after a truncation would leave a hole
-        self._board = activity.Board()
+        self._board, self._compilers = activity.Board(), CompilerWatch()
+        self._looked = self._compiled = 0.0  # when it was last looked at for a compiler, and last seen in one
         self.job: Job | None = None
         self.pid = os.fork()
         if self.pid == 0:
@@ -117,10 +128,14 @@ class Worker:
                     signal.signal(number, signal.SIG_DFL)
                 os.environ.update(environment)
                 _capture_output(self._log)
-                faulthandler.enable(self._stack, all_threads=False)
+                self._compilers.install()
                 activity.board = self._board
                 _keep_freed_memory()
-                _serve(theirs)
+                serve = partial(_serve, theirs, self._stack)
+                if host:
+                    host(serve)
+                else:
+                    serve()
             except BaseException:
                 traceback.print_exc()
             finally:
@@ -159,7 +174,7 @@ class Worker:
         patience = (
             limits.timeout if now.phase == activity.KERNEL else max(5 * limits.timeout, _LEAST_PATIENCE[now.phase])
         )
-        if time.monotonic() - now.since > patience:
+        if self._time_spent(now, patience) > patience:
             return self._death("timeout", f"did not return within {patience:g} s")
         if self.memory() > limits.memory:
             return self._death("crash", f"was killed for using more than {limits.memory / 2**30:.3g} GiB of memory")
@@ -169,11 +184,27 @@ class Worker:
             os.write(self._log.fileno(), last)
         return None
 
+    def _time_spent(self, now: activity.Activity, patience: float) -> float:
+        """In the present phase. A kernel's clock starts again each time that it is seen compiling."""
+        time_now = time.monotonic()
+        spent = time_now - now.since
+        if now.phase != activity.KERNEL or spent > max(_LEAST_COMPILING, _COMPILING_TIMEOUTS * patience):
+            return spent
+        if spent > patience / 4 and time_now - self._looked > min(patience / 8, 1.0):
+            if self._looked < now.since:
+                self._compilers.forget()
+            self._looked = time_now
+            if self._compilers.is_compiling(self._process):
+                self._compiled = time_now
+        return time_now - max(now.since, self._compiled)
+
     def memory(self) -> int:
+        """Its own, without the pages of the libraries that it has mapped."""
         try:
-            return self._process.memory_info().rss
+            usage = self._process.memory_info()
         except psutil.NoSuchProcess:
             return 0
+        return usage.rss - getattr(usage, "shared", 0)
 
     def _last_output(self) -> bytes:
         size = os.fstat(self._log.fileno()).st_size
@@ -211,3 +242,4 @@ class Worker:
         self._close_pipes()
         self._log.close()
         self._stack.close()
+        self._compilers.close()

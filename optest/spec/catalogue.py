@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 
 from ..errors import SpecFault, UsageError, unknown
+from ..imports import builtin_folder
 from . import yaml_file
-from .functions import builtin_folder
 from .model import Spec
 
 _SUFFIXES = (".yaml", ".yml")
@@ -21,8 +21,8 @@ def _builtin_paths() -> dict[str, Path]:
     return {path.stem: path for path in sorted(builtin_folder().glob("*/*.yaml"))}
 
 
-def _parse(path: Path, is_builtin: bool = False) -> Spec:
-    data = yaml_file.read(path, is_builtin)
+def _parse(path: Path) -> Spec:
+    data = yaml_file.read(path)
     if data is None:
         raise UsageError(f"{path}:1: the file is empty. A spec needs the keys op, reference and inputs.")
     return yaml_file.validate(path, data, Spec)
@@ -30,7 +30,7 @@ def _parse(path: Path, is_builtin: bool = False) -> Spec:
 
 @cache
 def _builtin(op: str) -> Spec:
-    return _parse(_builtin_paths()[op], is_builtin=True)
+    return _parse(_builtin_paths()[op])
 
 
 def _load_file(path: Path) -> Spec:

@@ -110,7 +110,7 @@ def _function(value: Any, info: ValidationInfo) -> Function:
         return value if isinstance(value, Function) else Function.of(value)
     if not isinstance(value, str) or not value.strip():
         raise ValueError(f"should be an importable name or file.py:function, not {value!r:.60}")
-    return Function(value.strip(), info.context.parent if info.context else Path())
+    return Function(value.strip(), info.context.parent.absolute() if info.context else Path.cwd())
 
 
 def one_of(what: str, choices: Any) -> Any:

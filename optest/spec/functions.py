@@ -1,53 +1,17 @@
-"""The Python functions that a spec names, and importing a user's file by its path."""
+"""The Python functions that a spec names."""
 
-import hashlib
-import importlib
+import contextlib
+import inspect
 import pkgutil
 import sys
 import traceback
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from ..errors import SpecFault, describe, suggestion
-
-
-def _package_of(folder: Path) -> str:
-    """The package that relative imports in this folder start from. Also lets plain imports find it."""
-    if folder.is_relative_to(builtin := builtin_folder()):
-        return ".".join(["optest.specs", *folder.relative_to(builtin).parts])
-    root = folder
-    while (root / "__init__.py").exists() and root != root.parent:
-        root = root.parent
-    sys.path += [each for each in dict.fromkeys([str(root), str(folder)]) if each not in sys.path]
-    return ".".join(folder.relative_to(root).parts)
-
-
-def builtin_folder() -> Path:
-    return Path(importlib.import_module("optest.specs").__path__[0]).resolve()
-
-
-def import_file(path: Path) -> ModuleType:
-    """Import a file once. It can import its neighbours, and use relative imports inside a package."""
-    path = path.resolve()
-    name = f"optest_file_{hashlib.sha256(bytes(path)).hexdigest()[:8]}_{path.stem}"
-    if name in sys.modules:
-        return sys.modules[name]
-    # Compiled from source: cached bytecode misses an edit of the same size within the same second.
-    code = compile(path.read_bytes(), path, "exec")
-    module = ModuleType(name)
-    module.__file__ = str(path)
-    module.__package__ = _package_of(path.parent)
-    importlib.invalidate_caches()
-    sys.modules[name] = module
-    try:
-        exec(code, vars(module))
-    except BaseException:
-        del sys.modules[name]
-        raise
-    return module
+from ..imports import Surroundings, import_file
 
 
 def raised_at(error: BaseException) -> str:
@@ -65,6 +29,8 @@ class Function:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
         self.folder = folder
+        self.is_checker = False
+        self._home: Surroundings | None = None
 
     @classmethod
     def of(cls, function: Callable[..., Any]) -> "Function":
@@ -93,19 +59,32 @@ class Function:
             if not (self.folder / file).is_file():
                 hint = suggestion(file, sorted(each.name for each in self.folder.glob("*.py")))
                 raise SpecFault(f"cannot import '{self.name}': there is no file {self.folder / file}. {hint}")
-            owner = import_file(self.folder / file)
+            owner, self._home = import_file(self.folder / file, is_spec=True)
         else:
             owner_name, _, attribute = self.name.replace(":", ".").rpartition(".")
             owner = pkgutil.resolve_name(owner_name or "builtins")
         if not hasattr(owner, attribute):
             hint = suggestion(attribute, [each for each in dir(owner) if each[0] != "_"])
             raise SpecFault(f"cannot import '{self.name}': there is no '{attribute}' in it. {hint}")
-        return getattr(owner, attribute)
+        found = getattr(owner, attribute)
+        if sys.flags.optimize and self.is_checker and not file.endswith(".py"):
+            return self._with_asserts(found)
+        return found
+
+    def _with_asserts(self, function: Any) -> Any:
+        """A checker objects by `assert`, which `python -O` has stripped from a module imported by name."""
+        if not inspect.isfunction(function):
+            return function
+        module, self._home = import_file(Path(inspect.getfile(inspect.unwrap(function))), is_spec=True)
+        if not hasattr(module, function.__name__):
+            raise SpecFault(f"python -O turns off the asserts in '{self.name}'. Name it as file.py:function.")
+        return getattr(module, function.__name__)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         target = self.target
         try:
-            return target(*args, **kwargs)
+            with self._home.entered() if self._home else contextlib.nullcontext():
+                return target(*args, **kwargs)
         except (Exception, SystemExit) as error:
             raise SpecFault(f"{self.name} raised {raised_at(error)}") from error
 

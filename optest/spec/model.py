@@ -52,7 +52,7 @@ def _inputs(value: Any) -> Any:
 
 def _calls(value: Any, info: ValidationInfo) -> Any:
     if isinstance(value, str):
-        return Function(value, info.context.parent if info.context else Path())
+        return Function(value, info.context.parent.absolute() if info.context else Path.cwd())
     if not all(isinstance(each, dict) for each in listed(value)):
         raise ValueError("should be file.py:function, or a list such as [{x: [2, 3], axis: 0}]")
     return tuple(listed(value))
@@ -124,6 +124,8 @@ class Spec(Section):
         from .consistency import check
 
         self._path = info.context
+        if self.checker:
+            self.checker.is_checker = True
         check(self)
         return self
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, events, nodes
@@ -12,10 +12,9 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from ..errors import UsageError
+from ..imports import is_shipped
 
-MAX_BYTES = 1 << 18
 MAX_DEPTH = 32
-MAX_ITEMS = 50_000  # with aliases expanded
 
 Model = TypeVar("Model", bound=BaseModel)
 Location = Sequence[str | int]
@@ -26,6 +25,14 @@ _ADVICE = {
     b"```": "Remove the Markdown fence.",
 }
 _NON_FINITE = re.compile(r"[-+]?(inf|infinity|nan)", re.IGNORECASE)
+
+
+class Limits(NamedTuple):
+    bytes: int = 1 << 18
+    items: int = 50_000  # with aliases expanded
+
+
+SPEC_LIMITS = Limits()
 
 
 class Mistake(ValueError):
@@ -58,7 +65,7 @@ def _yaml() -> YAML:
     return yaml
 
 
-def _refuse_past_limits(path: Path, data: bytes) -> None:
+def _refuse_past_limits(path: Path, data: bytes, most_items: int) -> None:
     """Walk the parser's events, which costs nothing for an alias and needs no recursion."""
     items, deepest = 0, 0
     anchors: dict[str, tuple[int, int]] = {}  # items and height
@@ -69,7 +76,7 @@ def _refuse_past_limits(path: Path, data: bytes) -> None:
             items, deepest = items + size, max(deepest, len(parents) + height)
         elif isinstance(event, events.CollectionStartEvent):
             parents.append((event.anchor, items, deepest))
-            anchors[event.anchor] = (MAX_ITEMS + 1, 0)  # an alias to itself never ends
+            anchors[event.anchor] = (most_items + 1, 0)  # an alias to itself never ends
             items, deepest = items + 1, len(parents)
         elif isinstance(event, events.CollectionEndEvent):
             anchor, before, outer = parents.pop()
@@ -77,23 +84,23 @@ def _refuse_past_limits(path: Path, data: bytes) -> None:
             deepest = max(deepest, outer)
         else:
             items += 1
-        if deepest > MAX_DEPTH or items > MAX_ITEMS:
+        if deepest > MAX_DEPTH or items > most_items:
             limit = f"nested more than {MAX_DEPTH} deep" if deepest > MAX_DEPTH else ""
-            limit = limit or f"more than {MAX_ITEMS:,} items once aliases are expanded"
+            limit = limit or f"more than {most_items:,} items once aliases are expanded"
             raise UsageError(f"{path}:{event.start_mark.line + 1}: {limit}, which is the limit")
 
 
-def read(path: Path, is_builtin: bool = False) -> Any:
+def read(path: Path, limits: Limits = SPEC_LIMITS) -> Any:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limits.bytes + 1)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{path}: larger than the limit of {MAX_BYTES >> 10} KiB")
+    if len(data) > limits.bytes:
+        raise UsageError(f"{path}: larger than the limit of {limits.bytes >> 10:,} KiB")
     try:
-        if not is_builtin:
-            _refuse_past_limits(path, data)
+        if not is_shipped(path):  # those are known to be within the limits, and parsing is slow
+            _refuse_past_limits(path, data, limits.items)
         return _yaml().load(data)
     except MarkedYAMLError as error:
         raise UsageError(_syntax_message(path, data, error)) from None

@@ -16,6 +16,9 @@ function pictures(data, result, findings = result.findings ?? []) {
   return figures.length ? make("div", { class: "pictures" }, figures) : null;
 }
 
+const nameOf = (result) => (result.variant ? `${result.check} [${result.variant}]` : result.check);
+const share = (done = 0, left = 0) => done.toLocaleString("en") + (left ? ` of ${(done + left).toLocaleString("en")}` : "");
+
 function checksTable(data, results) {
   const line = (tag, cells) => make("tr", {}, cells.map((cell) => make(tag, {}, cell)));
   const lines = results.map((result) => {
@@ -23,10 +26,10 @@ function checksTable(data, results) {
     const hasFigures = result.values && !results.some((each) => each.cdf);
     const used = result.budget_used ?? 0;
     return line("td", [
-      result.check,
+      nameOf(result),
       [make("span", { class: `badge ${kind}`, "aria-hidden": true }, data.marks[kind]), ` ${result.status}`],
-      (result.cases ?? 0).toLocaleString("en"),
-      (result.values ?? 0).toLocaleString("en"),
+      share(result.cases, result.not_run),
+      share(result.values, result.unjudged),
       hasFigures ? `${brief(result.max_ulp ?? 0)} ULP` : "",
       !hasFigures ? "" : used > 1000 ? "over 1000×" : used > 2 ? `${brief(used)}×` : `${Math.round(used * 100)}%`,
     ]);
@@ -50,7 +53,7 @@ function checkSection(data, result) {
     ...remarks.map((text) => make("p", { class: "muted" }, text)),
     pictures(data, result),
   ].filter((part) => part);
-  return parts.length ? make("section", {}, make("h3", {}, result.check), parts) : null;
+  return parts.length ? make("section", {}, make("h3", {}, nameOf(result)), parts) : null;
 }
 
 const linkTo = (cell) => `#cell=${cell.slice(0, 3).map(encodeURIComponent).join("/")}`;
@@ -81,7 +84,7 @@ async function illustrate(finding) {
   finding.dataset.drawn = "yes";
   const data = await loading;
   const cell = data.cells[finding.dataset.of];
-  const result = cell[3].find((each) => each.check === finding.dataset.check);
+  const result = cell[3].find((each) => each.check === finding.dataset.check && data.kinds[each.status] === "fail");
   const link = make("p", {}, make("a", { href: linkTo(cell) }, `Every check of ${cell[0]} in ${cell[2]}`));
   finding.lastElementChild.append(...[pictures(data, result), link].filter((part) => part));
 }
