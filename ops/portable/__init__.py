@@ -18,7 +18,10 @@ for _family in pkgutil.iter_modules(__path__):
 
 def _loaded(op: Op, xp: Library, inputs: tuple[Any, ...]) -> list[Any]:
     def load(x: Any) -> Any:
-        return tuple(map(load, x)) if isinstance(x, tuple) else xp.load(x, op.dtypes, op.wide)
+        if isinstance(x, tuple):
+            return tuple(map(load, x))
+        loaded = xp.load(x, op.dtypes, op.wide)
+        return xp.copysign(loaded, xp.sign_of_bits(x, loaded.dtype)) if op.signed_nan else loaded
 
     return [x if i in op.indices else load(x) for i, x in enumerate(inputs)]
 

@@ -35,7 +35,8 @@ _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
 
 def _silu_grad(xp: Library, dy: Array, x: Array) -> Array:
-    return dy * sigmoid(xp, x) * (1 + x * sigmoid(xp, -x))
+    # dy comes last: its product with the sigmoid alone may be flushed, where the gradient is normal.
+    return dy * (sigmoid(xp, x) * (1 + x * sigmoid(xp, -x)))
 
 
 def _gelu_logit(x: Array) -> Array:

@@ -37,11 +37,14 @@ OPS |= {
     "square": Op(native("square"), lambda xp, dy, x: 2 * dy * x, NUMBERS),
     "reciprocal": Op(lambda xp, x: 1 / x, lambda xp, dy, x: -dy / x / x),
     "minimum": Op(native("minimum"), lambda xp, dy, a, b: (dy * (a <= b), dy * (b < a)), NUMBERS),
-    "copysign": Op(native("copysign"), lambda xp, dy, a, b: (dy * xp.copysign(1, a * b), xp.zeros_like(dy))),
+    "copysign": Op(
+        native("copysign"), lambda xp, dy, a, b: (dy * xp.copysign(1, a * b), xp.zeros_like(dy)), signed_nan=True
+    ),
 }
 
 
-@op("remainder", NUMBERS)
+# In float32, CuPy would flush a subnormal `rest`, though `rest + b` is normal.
+@op("remainder", NUMBERS, wide=True)
 def remainder(xp: Library, a: Array, b: Array) -> Array:
     if a.dtype.kind != "f":
         return xp.remainder(a, b)
@@ -54,13 +57,15 @@ OPS["remainder"].backward = lambda xp, dy, a, b: (dy, -dy * xp.floor_divide(a, b
 
 @op("nextafter")
 def nextafter(xp: Library, a: Array, b: Array) -> Array:
-    if "16" not in xp.dtype_name:
+    if xp.dtype_name == "float64":
         return xp.nextafter(a, b)
-    # In a 16-bit type, the neighbour is one bit pattern away.
-    bits, away = xp.store(a).view(xp.uint16), xp.where(a == 0, True, (b > a) == (a > 0))
-    bits = xp.where(a == 0, xp.signbit(b).astype(xp.uint16) << 15, bits)
-    moved = (bits.astype(xp.int32) + xp.where(away, 1, -1)).astype(xp.uint16)
-    moved = xp.load(moved.view(xp.store(a).dtype), FLOATS, wide=False)
+    # The neighbour is one bit pattern away. The library's would step in float32, and CuPy's skips subnormals.
+    stored = xp.store(a)
+    unsigned, sign_bit = f"uint{8 * stored.itemsize}", 1 << 8 * stored.itemsize - 1
+    bits = xp.where(a == 0, xp.signbit(b).astype(xp.int64) * sign_bit, stored.view(unsigned))
+    is_outward = (a == 0) | ((b > a) == (a > 0))
+    moved = (bits + xp.where(is_outward, 1, -1)).astype(unsigned)
+    moved = xp.load(moved.view(stored.dtype), FLOATS, wide=False)
     return xp.where(a == b, b, xp.where(xp.isnan(a) | xp.isnan(b), xp.nan, moved))
 
 

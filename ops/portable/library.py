@@ -75,6 +75,10 @@ class Library:
         nearest = self.where(self.isnan(x), 0x7F, self.where(below % 2 == 0, below, above))
         return (nearest | self.signbit(x) * 0x80).astype(np.uint8)
 
+    def sign_of_bits(self, stored: Array, dtype: np.dtype) -> Array:
+        """-1 where a stored float has its sign bit set, and else 1."""
+        return self.where(stored.view(f"int{8 * stored.itemsize}") < 0, -1, 1).astype(dtype)
+
     def rounded(self, x: Array) -> Array:
         """The values that storing would give."""
         return x.astype(_dtype(self.dtype_name)).astype(x.dtype)

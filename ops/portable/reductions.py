@@ -17,10 +17,22 @@ def _count(x: Array, result: Array) -> float:
     return x.size / max(result.size, 1)
 
 
+def _position(extreme: str) -> Op:
+    def forward(xp: Library, x: Array, **reduced: Any) -> Array:
+        position = getattr(xp, extreme)(x, **reduced)
+        if x.dtype.kind != "f":
+            return position
+        # Of several NaNs the first must win, and CuPy picks any.
+        is_nan = xp.isnan(x)
+        return xp.where(xp.any(is_nan, **reduced), xp.argmax(is_nan, **reduced), position)
+
+    return Op(forward, None, NUMBERS)
+
+
 OPS |= {
     "sum": Op(native("sum"), spread, NUMBERS),
     "max": Op(native("max"), None, NUMBERS),
-    "argmax": Op(native("argmax"), None, NUMBERS),
+    "argmax": _position("argmax"),
 }
 
 
@@ -87,7 +99,7 @@ def logsumexp_grad(xp: Library, dy: Array, x: Array, **reduced: Any) -> Array:
 
 OPS |= {
     "min": Op(native("min"), lambda xp, dy, x, **reduced: max_grad(xp, dy, -x, **reduced), NUMBERS),
-    "argmin": Op(native("argmin"), None, NUMBERS),
+    "argmin": _position("argmin"),
     "prod": Op(native("prod"), None, NUMBERS),
     "all": Op(native("all"), None, EVERYTHING),
     "any": Op(native("any"), None, EVERYTHING),

@@ -60,9 +60,9 @@ def poisson(xp: Library, rate: Array, *, seed: int) -> Array:
 
 @op("categorical", wide=True)
 def categorical(xp: Library, probabilities: Array, *, seed: int) -> Array:
+    fraction = xp.random.default_rng(seed).random((*probabilities.shape[:-1], 1))
     totals = xp.cumsum(probabilities, axis=-1)
-    point = xp.random.default_rng(seed).random(totals[..., -1:].shape) * totals[..., -1:]
-    return xp.sum(totals[..., :-1] <= point, axis=-1)
+    return xp.sum(totals[..., :-1] <= fraction * totals[..., -1:], axis=-1)
 
 
 @op("randint", ("int64", "int32"))

@@ -35,10 +35,20 @@ def _polygamma(xp: Library, x: Array, *, n: int) -> Array:
     return xp.where(x == xp.inf, 0, (-1) ** (n + 1) * math.factorial(n) * xp.special.zeta(n + 1.0, x))
 
 
+def _scaled_bessel_far(xp: Library, order: int, x: Array) -> Array:
+    """exp(-|x|) times the modified Bessel function, by its asymptotic series. From 500 on, that is good to float64."""
+    size, series = xp.abs(x), 1.0
+    for k in range(7, 0, -1):
+        series = 1 + series * (((2 * k - 1) ** 2 - 4 * order**2) / (8 * k)) / size
+    scaled = series / math.sqrt(2 * math.pi) / xp.sqrt(size)
+    return xp.copysign(scaled, x) if order else scaled
+
+
 def _bessel(order: int) -> Any:
     def bessel(xp: Library, x: Array) -> Array:
         half = xp.exp(xp.abs(x) / 2)  # the result is still finite a little after exp(x) overflows
-        scaled = getattr(xp.special, f"i{order}e")(x)
+        # CuPy scales the function only after computing it, so its i0e and i1e overflow too.
+        scaled = xp.where(xp.abs(x) < 500, getattr(xp.special, f"i{order}e")(x), _scaled_bessel_far(xp, order, x))
         return xp.where(xp.abs(x) < 1e-100, x / 2 if order else 1, scaled * half * half)
 
     return bessel

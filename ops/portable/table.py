@@ -15,13 +15,17 @@ EVERYTHING = (*NUMBERS, "bool")
 
 @dataclass
 class Op:
-    """`wide` computes floats in float64. The inputs at `indices` are indices or masks, and pass as they are."""
+    """`wide` computes floats in float64. The inputs at `indices` are indices or masks, and pass as they are.
+
+    `signed_nan` is for an op that reads the sign of a NaN, which a GPU drops when it widens one.
+    """
 
     forward: Callable[..., Any]
     backward: Callable[..., Any] | None = None
     dtypes: tuple[str, ...] = FLOATS
     wide: bool = False
     indices: tuple[int, ...] = ()
+    signed_nan: bool = False
 
 
 OPS: dict[str, Op] = {}
