@@ -9,6 +9,7 @@ import pytest
 from optest.ops import cuda
 
 import optest
+from optest.sweep import device_screen
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 
@@ -46,3 +47,17 @@ def test_the_kernels_code_passes_on_the_host(tmp_path):
         for dtype, storage in cuda.STORAGE.items():
             launch = kernel(f"{op}_{dtype}", storage)
             optest.check(launch, op, dtypes=[dtype], out=True, bfloat16="uint16", validates=True)
+
+
+def test_the_device_screen_takes_a_declared_flush_for_no_error(tmp_path):
+    exported = """
+    extern "C" double error(double got, double r, int flushes) { return sure_error(got, r, 5.5, true, flushes); }"""
+    (tmp_path / "screen.cu").write_text(device_screen.source("exp(x)") + exported)
+    command = ["nvcc", "-std=c++17", "-shared", "-Xcompiler", "-fPIC", "screen.cu", "-o", "screen.so"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    error = ctypes.CDLL(tmp_path / "screen.so").error
+    error.argtypes, error.restype = [ctypes.c_double, ctypes.c_double, ctypes.c_int], ctypes.c_double
+    ulp, tiny, suspect = 2.0**-149, 2.0**-126, -1
+    assert [error(0, r, True) for r in (5 * ulp, tiny - ulp, tiny)] == [0, 0, suspect]
+    assert [error(0, r, False) for r in (5 * ulp, tiny - ulp)] == [5, suspect]
+    assert error(2 * ulp, 5 * ulp, True) == 3

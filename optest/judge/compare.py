@@ -109,7 +109,7 @@ class Comparison:
 
 
 def compare(got: Array, expected: Expected, dtype: Format, flushes: bool = False) -> Comparison:
-    """Judge `got`, an array of `dtype`. With `flushes`, zero may stand for any subnormal."""
+    """Judge `got`, an array of `dtype`. With `flushes`, zero may stand for any subnormal, and is then no error."""
     got, want, budget = widen(got), expected.value, expected.budget
     if not dtype.is_float:
         wrong = np.asarray((got != want) & (budget != np.inf))
@@ -125,9 +125,10 @@ def compare(got: Array, expected: Expected, dtype: Format, flushes: bool = False
         fixed = zero & (expected.residual == 0) & (budget != np.inf)
         right = right & ~(fixed & (got == 0) & (np.signbit(got) != np.signbit(want)))
     if flushes:
-        flushed = ~right & (got == 0) & (want != 0) & (low < dtype.tiny) & (high > -dtype.tiny)
         # A result just under the smallest normal is flushed before rounding could lift it, as the reference's may have.
-        flushed |= ~right & (got == 0) & (want != 0) & (np.abs(want) < dtype.tiny + (dtype.bits == 64) * 5e-324)
+        is_subnormal = np.abs(want) < dtype.tiny + (dtype.bits == 64) * 5e-324
+        may_be_subnormal = ~right & (low < dtype.tiny) & (high > -dtype.tiny)
+        flushed = (got == 0) & (want != 0) & (budget != np.inf) & (is_subnormal | may_be_subnormal)
         if flushed.any():
             expected, right = expected.patched(flushed, Expected(got)), right | flushed
     return Comparison(got, expected, dtype, np.asarray(~right))

@@ -27,11 +27,12 @@ PORTABLE double sure_error(double got, double r, double sure_ulps, bool signed_z
   if (r != r) return got != got ? 0 : -1;
   if (size >= overflow) return fabs(got) > overflow && (got > 0) == (r > 0) ? 0 : -1;
   if (r == 0 && signed_zero && to_bits(got) != to_bits(r)) return -1;
+  if (flushes && got == 0 && size < 0x1p-126) return 0;  // a declared flush is no error
   const unsigned long long binade = to_bits(size < 0x1p-126 ? 0x1p-126 : size) >> 52;
   const double error = fabs(got - r) * from_bits((2046 + 23 - binade) << 52);
   // Just under a power of two, a rounding reaches only half as far.
   if (error <= sure_ulps - (size >= 0x1p-126 && to_bits(fabs(got)) >> 52 < binade ? 0.25 : 0)) return error;
-  return flushes && got == 0 && size < 0x1p-126 ? 0 : -1;
+  return -1;
 }
 
 #ifdef REFERENCE

@@ -99,6 +99,8 @@ class HostScreen:
         wide = got.astype(np.float64)
         errors = np.abs(wide - r)
         errors /= (ulp := self.output.ulp(r))
+        if self.p.flushes:  # a declared flush is no error
+            errors[(wide == 0) & (np.abs(r) < self.output.tiny)] = 0.0
         # NaN and overflow have no distance, and zeros of two signs have none that shows.
         is_sure = errors <= self.sure_ulps - 0.25
         if not is_sure.all():

@@ -32,7 +32,13 @@ def floor_divide(x1: Array, x2: Array) -> Array:
 
 def floor_of_quotient(p: Precision, x1: Array, x2: Array) -> list[Array]:
     """Python floors the true quotient, and the array API standard the rounded one."""
-    return [] if _is_integer(x1) else [np.floor(each.round(x1 / x2)) for each in (p.dtype.compute, p.dtype)]
+    if _is_integer(x1):
+        return []
+    formats = (p.dtype.compute, p.dtype)
+    quotients = [each.round(x1 / x2) for each in formats]
+    if p.flushes:  # a negative quotient that is flushed floors to -0, and not to -1
+        quotients += [np.where(np.abs(x1 / x2) < each.tiny, x1 / x2 * 0, quotients[0]) for each in formats]
+    return [np.floor(each) for each in quotients]
 
 
 def remainder(x1: Array, x2: Array) -> Array:
