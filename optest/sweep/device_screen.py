@@ -56,6 +56,7 @@ class DeviceScreen(HostScreen):
         library = self.subject.backend.adapter.module
         share = (lambda array: array) if library is cupy else library.from_dlpack
         out = {"out": share(cupy.full_like(x, np.nan))} if kernel.out else {}
+        cupy.cuda.Device().synchronize()  # a kernel on a stream of its own would not wait for its input
         returned = self.call.guarded(lambda: self.call.bound(kernel, **out)(share(x)))
         got = out.get("out", returned)
         return cupy.ascontiguousarray(got if library is cupy else cupy.from_dlpack(got.detach())).view(np.uint32)
