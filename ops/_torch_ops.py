@@ -26,9 +26,22 @@ _MISSING = (
     r"|linalg.vecdot: Expected a floating point or complex tensor"
     r"|At least one of 'min' or 'max' must not be None"
 )
-# In 16 bits, these keep terms or partial results in the dtype. Those of the second line do so in the backward alone.
+# On the CPU, these keep 16-bit terms or partial results in the dtype. Those of the second line do so in the backward.
 _HALF_ACCUMULATE = """cross_entropy nll_loss prod tensordot vecdot
     avg_pool2d conv1d conv2d embedding layer_norm max_pool2d take tile"""
+_PRECISION = {
+    "cpu": dict.fromkeys(_HALF_ACCUMULATE.split(), "half_accumulate"),
+    # From PyTorch's defaults and source, and not from a run.
+    "cuda": {
+        # torch.backends.cudnn.allow_tf32 is on.
+        **dict.fromkeys(["conv1d", "conv2d"], "tf32"),
+        # torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction is on, and so is its bfloat16 twin.
+        **dict.fromkeys(["linear", "matmul", "tensordot"], "half_accumulate"),
+        # It stores its products in the dtype before it sums them, on any device.
+        "vecdot": "half_accumulate",
+    },
+}
+_KNOWN_FAILURES = {"cpu": "torch.known.yaml", "cuda": "torch_cuda.known.yaml"}
 
 
 def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -169,6 +182,6 @@ def backend_of(name: str, device: str, transform: Callable[..., Any] = lambda fu
     table |= {op: _seeded(transform(draw)) for op, draw in SAMPLERS.items()}
     library = f"torch {torch.__version__}"
     backend = optest.Backend(
-        name, "torch", device, validates=True, promotes=True, library=library, known_failures="torch.known.yaml"
+        name, "torch", device, validates=True, promotes=True, library=library, known_failures=_KNOWN_FAILURES[device]
     )
-    return register(backend, table, _MISSING, precision=dict.fromkeys(_HALF_ACCUMULATE.split(), "half_accumulate"))
+    return register(backend, table, _MISSING, _PRECISION[device])
