@@ -9,19 +9,37 @@ from optest import Array
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 if DEVICE == "cpu":
-    os.environ["TRITON_INTERPRET"] = "1"
+    os.environ.setdefault("TRITON_INTERPRET", "1")
 
 import triton  # noqa: E402
 import triton.language as tl  # noqa: E402
 
+# A row is read in blocks, since the time to compile a kernel grows with its block.
+BLOCK = 1024
 
+
+# Triton evaluates these annotations as it compiles, so they must be its own types.
 @triton.jit
-def softmax_row(x: Array, y: Array, length: int, PADDING: tl.constexpr, BLOCK: tl.constexpr) -> None:
-    columns = tl.arange(0, BLOCK)
-    offsets, inside = tl.program_id(0) * length + columns, columns < length
-    row = tl.load(x + offsets, mask=inside, other=PADDING).to(tl.float32)
-    terms = tl.where(inside, tl.exp(row - tl.max(row, axis=0)), 0)
-    tl.store(y + offsets, terms / tl.sum(terms, axis=0), mask=inside)
+def softmax_row(x: tl.tensor, y: tl.tensor, length: tl.tensor, PADDING: tl.constexpr, BLOCK: tl.constexpr) -> None:
+    x, y = x + tl.program_id(0) * length, y + tl.program_id(0) * length
+    lanes = tl.arange(0, BLOCK)
+
+    maxima = tl.full([BLOCK], -float("inf"), tl.float32)
+    for start in range(0, length, BLOCK):
+        block = tl.load(x + start + lanes, mask=start + lanes < length, other=PADDING)
+        maxima = tl.maximum(maxima, block.to(tl.float32))
+    maximum = tl.max(maxima, axis=0)
+
+    totals = tl.zeros([BLOCK], tl.float32)
+    for start in range(0, length, BLOCK):
+        block = tl.load(x + start + lanes, mask=start + lanes < length, other=-float("inf"))
+        totals += tl.exp(block.to(tl.float32) - maximum)
+    total = tl.sum(totals, axis=0)
+
+    for start in range(0, length, BLOCK):
+        inside = start + lanes < length
+        block = tl.load(x + start + lanes, mask=inside)
+        tl.store(y + start + lanes, tl.exp(block.to(tl.float32) - maximum) / total, mask=inside)
 
 
 def backend_of(name: str, padding: float) -> optest.Backend:
@@ -32,7 +50,7 @@ def backend_of(name: str, padding: float) -> optest.Backend:
     def softmax(x: Array, *, out: Array) -> None:
         if x.numel():
             length = x.shape[-1]
-            softmax_row[(x.numel() // length,)](x, out, length, padding, triton.next_power_of_2(length))
+            softmax_row[(x.numel() // length,)](x, out, length, padding, BLOCK)
 
     return backend
 
