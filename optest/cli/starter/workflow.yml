@@ -5,8 +5,8 @@ jobs:
   conformance:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       # Set the repository variable OPTEST_SOURCE to where you get optest: a git URL or a wheel.
@@ -16,7 +16,7 @@ jobs:
       - run: optest run --out reports
       - run: cat reports/summary.md >> "$GITHUB_STEP_SUMMARY"
         if: always()
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: optest-report
