@@ -10,6 +10,7 @@ _TEST = "import optest\n@optest.parametrize('cpu')\ndef test(op_test):\n    op_t
 _TWIN = """
 import optest
 from optest.ops import portable
+from optest.ops.cpu import backend as cpu
 backend = optest.Backend("twin", bfloat16="uint16", float8="uint8", validates=True, promotes=True)
 portable.register(backend, "numpy", "scipy.special")
 """
@@ -29,5 +30,5 @@ def rows() -> Iterator[Row]:
         )
         through_pytest = process(folder, "pytest", "-q", "-n", "2", "--optest-out", "reports", repeats=1)
         yield Row("The same through `pytest -n 2`, beside `-j 2`", through_pytest, parallel, round(1 / 1.15, 2))
-        both = process(folder, *run, "--backend", "twin.py", "-j", "2", repeats=1)
-        yield Row("A second backend in the run, beside the first", both - parallel, parallel, 1)
+        both = process(folder, "optest", "run", "--backend", "twin.py", "-j", "2", repeats=1)
+        yield Row("A second backend in one file, beside the first", both - parallel, parallel, 1)

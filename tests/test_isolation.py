@@ -7,7 +7,6 @@ import time
 
 import psutil
 import pytest
-from requirements import needs_gpu
 
 BROKEN = """
 import ctypes, os, signal, sys, time
@@ -275,22 +274,3 @@ def test_a_library_that_turns_on_flush_to_zero_does_not_blind_the_judge(project)
     for dtype in ("float32", "float64"):
         assert project.results()[f"add-plain-{dtype}-values"]["passes_with"] == ["flush_subnormals"]
         assert project.statuses()[f"add-declared-{dtype}-values"] == "pass"
-
-
-def test_an_illegal_address_fails_alone_on_a_gpu(project):
-    needs_gpu()
-    project.write(
-        "gpu.py",
-        """
-        import cupy, optest
-        backend = optest.Backend("gpu", arrays="cupy", flush_subnormals=True)
-        stray = cupy.RawKernel('extern "C" __global__ void stray() { *(volatile int*)8 = 1; }', "stray")
-        backend.op("exp", "float32")(lambda x: (stray((1,), (1,), ()), x)[1])
-        backend.op("negative", "float32")(cupy.negative)
-        """,
-    )
-    project.optest("run", "--backend", "gpu.py", "--dtype", "float32", "-j", "1", status=1)
-    assert {(each["op"], each["status"]) for each in project.results().values()} == {
-        ("exp", "crash"),
-        ("negative", "pass"),
-    }

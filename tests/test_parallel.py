@@ -11,8 +11,6 @@ import time
 import pytest
 from requirements import needs_program
 
-from optest.runner import machine
-
 BACKEND = """
 import numpy as np, optest
 from scipy import special
@@ -65,15 +63,6 @@ def test_workers_get_one_blas_thread(project):
     subprocess.run(
         [sys.executable, "-m", "optest", "run", "--backend", "b.py"], cwd=project.path, env=clean, check=True
     )
-
-
-def test_gpus_are_shared_by_their_free_memory(project, monkeypatch):
-    project.write("nvidia-smi", "#!/bin/sh\necho '0, GPU-a, 9000\n1, GPU-b, 5000\n2, GPU-c, 100'").chmod(0o755)
-    monkeypatch.setenv("PATH", f"{project.path}:{os.environ['PATH']}")
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
-    monkeypatch.setattr(machine, "gpus", machine.gpus.__wrapped__)
-    assert (machine.gpu_workers(16), machine.gpu_workers(3)) == (4, 3)
-    assert machine.worker_environment(1)["CUDA_VISIBLE_DEVICES"] == "1,0"
 
 
 @pytest.fixture

@@ -37,12 +37,12 @@ def in_context(outcome: Outcome, context: str) -> Outcome:
 def _repeat(subject: Subject, case: Case) -> Outcome:
     """Races and stale scratch memory show on some calls only. Calls need not agree bit for bit."""
     truth, call = Forward(subject.spec, case), Call(subject, case)
-    first = call.collect(call.forward(truth.slots), truth.slots)
+    first = truth.collect(call, call.forward(truth.slots))
     outcome = values.judge(truth, call, first)
     size = max(sum(x.size for x in case.inputs), 1)
     count = min(max(_REPEATED_ELEMENTS // size, _FEWEST_REPEATS), _MOST_REPEATS)
     for number in range(2, 2 + (0 if outcome.is_wrong else count)):
-        outputs = call.collect(call.forward(truth.slots), truth.slots)
+        outputs = truth.collect(call, call.forward(truth.slots))
         if any(a.tobytes() != b.tobytes() for a, b in zip(first, outputs, strict=True)):
             again = values.judge(truth, call, outputs)
             if again.is_wrong:
@@ -71,20 +71,20 @@ def _reuse(subject: Subject, case: Case) -> Outcome:
     """A later call must not change an earlier output, nor be answered from memory of it."""
     truth, call = Forward(subject.spec, case), Call(subject, case)
     held = call.forward(truth.slots)
-    first = call.collect(held, truth.slots)
+    first = truth.collect(call, held)
     outcome = values.judge(truth, call, first)
     successors = [] if outcome.is_wrong else list(_successors(subject, case))
     for successor in successors:
         later = values.examine(subject, successor)
         if later.is_wrong:
             return in_context(later, "A call with other values of the same shape came before it, and was right.")
-        if any(a.tobytes() != b.tobytes() for a, b in zip(first, call.collect(held, truth.slots), strict=True)):
+        if any(a.tobytes() != b.tobytes() for a, b in zip(first, truth.collect(call, held), strict=True)):
             raise Problem("output reused", "a later call changed the output of an earlier one")
     for successor in successors if subject.backend.adapter.has_views else ():
         for staged, x in zip(call.staged.values(), successor.inputs, strict=True):
             staged.overwrite(x)
         truth = Forward(subject.spec, successor)
-        later = values.judge(truth, call, call.collect(call.forward(truth.slots), truth.slots))
+        later = values.judge(truth, call, truth.collect(call, call.forward(truth.slots)))
         if later.is_wrong:
             return in_context(later, "The same arrays held other values in the call before, which was right.")
     form = Form(case.group, tuple(x.shape for x in case.inputs), case.attributes)

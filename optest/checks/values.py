@@ -47,7 +47,7 @@ def examine(subject: Subject, case: Case) -> Outcome:
     if case.group == "large" and subject.spec.structure.elementwise and _repeat(case.inputs):
         return _examine_repeating(subject, case)
     truth, call = subject.builder.derived(case, "forward", lambda: Forward(subject.spec, case)), Call(subject, case)
-    return judge(truth, call, call.collect(call.forward(truth.slots), truth.slots))
+    return judge(truth, call, truth.collect(call, call.forward(truth.slots)))
 
 
 def _repeat(arrays: Sequence[Array]) -> bool:
@@ -72,5 +72,5 @@ def _examine_repeating(subject: Subject, case: Case) -> Outcome:
 
 def judge(truth: Forward, call: Call, outputs: Sequence[Array]) -> Outcome:
     outcome = truth.outcome(call, outputs)
-    outcome.problems += samples.ask_checker(truth.spec, truth.case, outputs)
+    outcome.problems += truth.objections(outputs, call.subject.classes)
     return outcome
