@@ -1,25 +1,52 @@
 """Comparing two arrays under a plain tolerance, block by block so that the work stays in cache.
 
-Cheap screens clear most elements, and never a wrong one. What they leave is judged exactly, in float64.
+Cheap screens clear most elements, and never a wrong one. What they leave is judged in float64, and in fractions where
+float64 cannot hold the numbers.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from .. import dtypes
-from ..dtypes import Array, Format
+from ..dtypes import FLOAT64, Array, Format
 from ..errors import UsageError
-from .compare import Expected, compare, settle, show
+from .compare import settle, show
+
+Tolerance = tuple[float | None, float | None, float | None]  # ulp, rtol and atol
 
 _BLOCK_BYTES = 1 << 17
 _DEFAULT_ULPS = 4
 _NOTHING = np.empty(0, np.intp)
+_EXACT_INTEGERS = 2.0**52  # float64 holds integers below this, and their differences
+_LARGEST_SCREENED_RTOL = 1e30  # float32 holds it
+_PYTHON_INTEGER = Format("int", "int", 64, -math.inf, math.inf)
 
 
-@dataclass
+def _checked(name: str, value: Any) -> float | None:
+    try:
+        number = value if value is None or type(value) is int else value.__float__()
+    except (AttributeError, TypeError, ValueError, RuntimeError):
+        number = math.nan
+    if number is not None and not 0 <= number <= FLOAT64.max:
+        raise UsageError(f"{name} must be one finite number, 0 or more, not {value!r:.60}")
+    return number
+
+
+def tolerance_of(ulp: Any, rtol: Any, atol: Any) -> Tolerance:
+    if ulp is None:
+        return None, _checked("rtol", rtol), _checked("atol", atol)
+    if rtol is not None or atol is not None:
+        raise UsageError("give either ulp, or rtol and atol, not both")
+    return _checked("ulp", ulp), None, None
+
+
+@dataclass(frozen=True)
 class _Rule:
     dtype: Format
     is_same_dtype: bool
@@ -32,13 +59,31 @@ class _Rule:
             return self.atol + self.rtol * np.abs(want.astype(np.float64))
         return self.ulp * self.dtype.ulp(want) if self.dtype.is_float else np.zeros(want.shape)
 
-    @property
+    @cached_property
     def sure_steps(self) -> int:
         """How many neighbouring values apart two finite floats of this dtype may be and surely agree."""
         f = self.dtype
         if self.ulp is not None:
             return int(min(self.ulp, 1 / f.eps))
         return int(min(math.log1p(self.rtol) / math.log1p(f.eps), self.atol / (f.tiny * f.eps), 1 / f.eps))
+
+
+def _format_of(dtype: np.dtype) -> Format:
+    if dtype.name not in dtypes.FORMATS:
+        advice = " Compare the real and imaginary parts." if dtype.kind == "c" else ""
+        raise UsageError(f"cannot compare values of dtype {dtype}.{advice}")
+    return dtypes.FORMATS[dtype.name]
+
+
+@lru_cache(256)
+def _rule(actual: np.dtype, expected: np.dtype, tolerance: Tolerance) -> _Rule:
+    dtype = _PYTHON_INTEGER if actual.kind == "O" else _format_of(actual)
+    if expected.kind not in "fiubO":
+        _format_of(expected)
+    ulp, rtol, atol = tolerance
+    if tolerance == (None, None, None):
+        ulp = 1 if dtype.is_narrow else _DEFAULT_ULPS
+    return _Rule(dtype, actual == expected, None if ulp is None else float(ulp), rtol or 0.0, atol or 0.0)
 
 
 def _are_within_steps(got: Array, want: Array, dtype: Format, steps: int) -> bool:
@@ -55,8 +100,10 @@ def _are_within_steps(got: Array, want: Array, dtype: Format, steps: int) -> boo
 
 def _suspects(got: Array, want: Array, rule: _Rule) -> Array:
     f = rule.dtype
-    if not f.is_float or want.dtype.kind in "iub":
-        return np.flatnonzero(got != want) if rule.is_same_dtype else np.arange(got.size)
+    if not f.is_float and want.dtype.kind in "iubO":
+        return np.flatnonzero(got != want)
+    if not f.is_float or want.dtype.kind in "iubO" or want.itemsize > 8:
+        return np.arange(got.size)  # converting either side may round it
     by_steps = rule.is_same_dtype and (rule.ulp is not None or f.is_narrow)
     if by_steps and _are_within_steps(got, want, f, rule.sure_steps):
         return _NOTHING
@@ -64,9 +111,11 @@ def _suspects(got: Array, want: Array, rule: _Rule) -> Array:
     got, want = got.astype(wide, copy=False), want.astype(wide, copy=False)
     allowed, margin = np.abs(want), 1 - 2.0**-20
     if rule.ulp is None:
-        allowed *= rule.rtol * margin
+        allowed *= (rule.rtol if rule.rtol < _LARGEST_SCREENED_RTOL else _LARGEST_SCREENED_RTOL) * margin
         allowed += rule.atol * margin
     else:  # a ULP is at least half of eps times the value, and half of that in the binade below
+        if not rule.is_same_dtype:
+            np.minimum(allowed, f.max, out=allowed)  # ULPs stop growing there
         allowed *= min(rule.ulp, 1 / f.eps) * f.eps / (4 if rule.is_same_dtype else 2) * margin
     error = got - want
     np.abs(error, out=error)
@@ -84,24 +133,70 @@ def _steps_apart(got: Array, want: Array, dtype: Format) -> Array:
     return np.where((size_a <= dtype.max_bits) & (size_b <= dtype.max_bits), gap, np.inf)
 
 
+def _is_between(got: Array, low: Array, high: Array, dtype: Format) -> Array:
+    """With both ends rounded, except one that would become NaN: that is how a format with no infinity overflows."""
+    low, high = (np.where(np.isnan(dtype.round(end)), end, dtype.round(end)) for end in (low, high))
+    return (low <= got) & (got <= high)
+
+
+def _fraction(number: Any) -> Fraction:
+    return Fraction(*number.as_integer_ratio())
+
+
+def _ulp_at(value: Fraction, dtype: Format) -> Fraction:
+    return Fraction(float(dtype.ulp(float(min(abs(value), Fraction(FLOAT64.max))))))
+
+
+def _nearest(value: Fraction, dtype: Format) -> float:
+    """Rounded once to the format's precision, where going through float64 would round twice."""
+    step = _ulp_at(value, dtype)
+    nearest = round(value / step) * step
+    return float(nearest) if abs(nearest) <= FLOAT64.max else math.inf if nearest > 0 else -math.inf
+
+
+def _agrees_exactly(got: Any, want: Any, rule: _Rule) -> bool:
+    """For a finite `want`."""
+    want = _fraction(want)
+    if rule.ulp is not None and rule.dtype.is_float:
+        budget = Fraction(rule.ulp) * _ulp_at(want, rule.dtype)
+        low, high = (np.array(_nearest(end, rule.dtype)) for end in (want - budget, want + budget))
+        return bool(_is_between(got, low, high, rule.dtype))
+    budget = Fraction(rule.atol) + Fraction(rule.rtol) * abs(want)
+    return math.isfinite(got) and abs(_fraction(got) - want) <= budget
+
+
+def _is_rounded(stored: Array, wide: Array) -> Array:
+    """Where float64 may not hold the value."""
+    if stored.dtype.kind in "iuO":
+        return np.isfinite(wide) & (np.abs(wide) >= _EXACT_INTEGERS)
+    return np.isfinite(stored) & (stored != wide) if stored.itemsize > 8 else np.False_
+
+
+def _exact_values(array: Array) -> list[Any]:
+    return (array if array.dtype.kind in "iubO" or array.itemsize > 8 else dtypes.widen(array)).tolist()
+
+
 def _badness(got: Array, stored: Array, rule: _Rule) -> Array:
     """0 for each element that agrees, and more the further it is out."""
-    wide, want = dtypes.widen(got), dtypes.widen(stored)
-    budget = rule.allowed(want)
-    if rule.dtype.is_float or want.dtype.kind == "f":
-        want = want.astype(np.float64)
-        error, is_equal = np.abs(wide - want), (wide == want) | (np.isnan(wide) & np.isnan(want))
-    else:
-        error = np.abs(wide.astype(object) - want.astype(object)).astype(np.float64)  # exact past 2^53
-        is_equal = error == 0
-    budget = settle(want, budget)
+    wide, want = got.astype(np.float64), stored.astype(np.float64)
+    error, budget = np.abs(wide - want), settle(want, rule.allowed(want))
+    is_equal = (wide == want) | (np.isnan(wide) & np.isnan(want))
+    is_rounded = _is_rounded(got, wide) | _is_rounded(stored, want)
+    doubt = 2 * FLOAT64.ulp(np.fmax(np.fmax(np.abs(wide), np.abs(want)), budget))
     if rule.ulp is None or not rule.dtype.is_float:
-        wrong = ~((error <= budget) | is_equal)
+        agrees = (error <= budget) & np.isfinite(error)
+        is_rounded |= np.isinf(error) & np.isfinite(wide) & np.isfinite(want)
     elif rule.is_same_dtype:
-        wrong = ~((_steps_apart(got, stored, rule.dtype) <= rule.ulp) | is_equal)
+        agrees = _steps_apart(got, stored, rule.dtype) <= rule.ulp
     else:
-        wrong = compare(got, Expected(want, budget), rule.dtype).wrong
-    return np.where(wrong, np.fmax(np.nan_to_num(error / np.maximum(budget, 1e-300), nan=np.inf), 1.0), 0.0)
+        agrees = _is_between(wide, want - budget, want + budget, rule.dtype)
+        doubt += rule.dtype.ulp(want)
+    agrees |= is_equal
+    is_decided = np.isfinite(error) & (np.abs(error - budget) > doubt)
+    if (close_calls := np.flatnonzero(is_rounded & ~is_decided)).size:
+        pairs = zip(_exact_values(got[close_calls]), _exact_values(stored[close_calls]), strict=True)
+        agrees[close_calls] = [abs(b) < math.inf and _agrees_exactly(a, b, rule) for a, b in pairs]
+    return np.where(agrees, 0.0, np.fmax(np.nan_to_num(error / np.maximum(budget, 1e-300), nan=np.inf), 1.0))
 
 
 def _blocks(actual: Array, expected: Array, order: str) -> Iterator[tuple[Array, Array]]:
@@ -109,7 +204,8 @@ def _blocks(actual: Array, expected: Array, order: str) -> Iterator[tuple[Array,
     if actual.size <= size:
         yield actual.ravel(), expected.ravel()
     else:
-        yield from np.nditer([actual, expected], ["external_loop", "buffered"], order=order, buffersize=size)
+        flags = ["external_loop", "buffered", "refs_ok"]
+        yield from np.nditer([actual, expected], flags, order=order, buffersize=size)
 
 
 def _wrong(actual: Array, expected: Array, rule: _Rule, order: str) -> Iterator[tuple[int, float, int]]:
@@ -122,32 +218,33 @@ def _wrong(actual: Array, expected: Array, rule: _Rule, order: str) -> Iterator[
         start += got.size
 
 
-def check_close(actual: Array, expected: Array, ulp: float | None, rtol: float | None, atol: float | None) -> None:
-    """Raise AssertionError unless the NumPy arrays agree."""
+def _story(actual: Array, expected: Array, rule: _Rule) -> str:
+    found, dtype = list(_wrong(actual, expected, rule, "C")), rule.dtype
+    index = tuple(int(i) for i in np.unravel_index(max(found, key=lambda each: each[1])[2], actual.shape))
+    got, want = (_exact_values(each[(*index, None)])[0] for each in (actual, expected))
+    error, wide = abs(float(got) - float(want)), np.float64(want)
+    if error < FLOAT64.max / 2:
+        error = float(abs(_fraction(got) - _fraction(want)))
+    in_ulps = f" ({error / dtype.ulp(wide):.3g} ULP)" if dtype.is_float else ""
+    return (
+        f"{sum(each[0] for each in found)} of {actual.size} {dtype.name} values differ in shape {actual.shape}. "
+        f"Worst at {list(index)}: got {show(got, dtype)}, wanted {want!s}, off by {error:.3g}{in_ulps}, "
+        f"allowed error {rule.allowed(wide):.3g}"
+    )
+
+
+def check_close(actual: Array, expected: Array, tolerance: Tolerance) -> None:
+    """Raise AssertionError unless the plain NumPy arrays agree.
+
+    An array of objects holds Python's integers, and as `expected` perhaps its floats too.
+    """
     __tracebackhide__ = True
-    if ulp is not None and (rtol is not None or atol is not None):
-        raise UsageError("give either ulp, or rtol and atol, not both")
-    if not ((ulp or 0) >= 0 and (rtol or 0) >= 0 and (atol or 0) >= 0):
-        raise UsageError("a tolerance must be 0 or more")
+    if not (actual.dtype.isnative and expected.dtype.isnative):  # the screens read bit patterns
+        actual, expected = (each.astype(each.dtype.newbyteorder("="), copy=False) for each in (actual, expected))
+    rule = _rule(actual.dtype, expected.dtype, tolerance)
     if actual.shape != expected.shape:
         raise AssertionError(f"got shape {actual.shape}, wanted {expected.shape}")
-    dtype = dtypes.of(actual)
-    if expected.dtype.kind not in "fiub":
-        dtypes.of(expected)  # refuses complex numbers, text and objects
-    if ulp is None and rtol is None and atol is None:
-        ulp = 1 if dtype.is_narrow else _DEFAULT_ULPS
-    rule = _Rule(dtype, actual.dtype == expected.dtype, ulp, rtol or 0.0, atol or 0.0)
     with np.errstate(all="ignore"):
         # Memory order is the quick one. Only a failure needs positions in row-major order.
-        if actual.size == 0 or next(_wrong(actual, expected, rule, "K"), None) is None:
-            return
-        found = list(_wrong(actual, expected, rule, "C"))
-        index = tuple(int(i) for i in np.unravel_index(max(found, key=lambda each: each[1])[2], actual.shape))
-        got, want = (dtypes.widen(np.asarray(each[index])) for each in (actual, expected))
-        error = abs(got.item() - want.item())
-        in_ulps = f" ({error / dtype.ulp(want):.3g} ULP)" if dtype.is_float else ""
-        raise AssertionError(
-            f"{sum(each[0] for each in found)} of {actual.size} {dtype.name} values differ in shape {actual.shape}. "
-            f"Worst at {list(index)}: got {show(got, dtype)}, wanted {show(want)}, off by {error:.3g}{in_ulps}, "
-            f"allowed error {rule.allowed(want):.3g}"
-        )
+        if actual.size and next(_wrong(actual, expected, rule, "K"), None):
+            raise AssertionError(_story(actual, expected, rule))
