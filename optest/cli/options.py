@@ -5,6 +5,7 @@ from typing import Any
 
 from .. import dtypes
 from ..errors import UsageError
+from ..paths import relative
 from ..runner.op_test import check_names
 from ..runner.settings import Settings, load_settings
 
@@ -24,3 +25,13 @@ def merged(**options: Any) -> Settings:
             given[name] = tuple(word.strip() for each in given[name] for word in each.split(","))
     settings = settings.model_copy(update=given | {"specs": settings.specs + given.get("specs", ())})
     return settings.model_copy(update={"dtypes": dtypes.names(settings.dtypes), "checks": check_names(settings.checks)})
+
+
+def output_folder(settings: Settings) -> Path:
+    """Absolute, so ask before any backend is loaded: its code may change the working directory."""
+    return Path(settings.out or "reports").absolute()
+
+
+def stored_folder(given: Path | None) -> Path:
+    """For the commands on stored results, whose default must be the folder that `optest run` writes."""
+    return given or Path(relative(str(output_folder(load_settings(Path.cwd())))))

@@ -1,10 +1,13 @@
 """`optest init`."""
 
+import os
 import tomllib
 from importlib.resources import files
 from pathlib import Path
 
 from ..errors import UsageError
+from ..paths import PYPROJECT, has_settings
+from ..runner.settings import parse_project
 from .terminal import say
 
 _FILES = {
@@ -22,18 +25,20 @@ def _starter(name: str) -> str:
 
 def create(folder: Path) -> None:
     """Nothing is written unless all can be, and an existing pyproject.toml only gains a section."""
-    project = folder / "pyproject.toml"
-    if taken := [str(folder / each) for each in _FILES.values() if (folder / each).exists()]:
+    project = folder / PYPROJECT
+    if taken := [str(folder / each) for each in _FILES.values() if os.path.lexists(folder / each)]:
         raise UsageError(f"{', '.join(taken)} would be overwritten, so nothing was written. Name an empty folder.")
     try:
         existing = project.read_text(encoding="utf-8-sig") if project.exists() else ""
-        if "optest" in tomllib.loads(existing).get("tool", {}):
+        if has_settings(parse_project(project, existing)):
             raise UsageError(f"{project} already has [tool.optest], so nothing was written")
+        section = ("\n" if existing else "") + _starter("settings.toml")
+        tomllib.loads(existing + section)  # an inline `tool` table cannot gain a section
         for source, target in _FILES.items():
             (folder / target).parent.mkdir(parents=True, exist_ok=True)
             (folder / target).write_text(_starter(source), encoding="utf-8")
         with project.open("a", encoding="utf-8") as file:
-            file.write(("\n" if existing else "") + _starter("settings.toml"))
+            file.write(section)
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"cannot start a project in {folder}: {error}") from None
     for target in [*_FILES.values(), project.name]:
