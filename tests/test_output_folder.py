@@ -16,7 +16,7 @@ backend.op("abs", "int8")(np.abs)
 
 @backend.op("negative", "int8")
 def negative(x):
-    exec(os.environ.get("HABIT", ""))
+    exec(compile(os.environ.get("HABIT", ""), "habit", "exec"))
     return x if os.environ.get("WRONG") else -x
 """
 TEST = "import optest\n@optest.parametrize('mine.py', dtypes='int8')\ndef test(op_test):\n    op_test.verify()"

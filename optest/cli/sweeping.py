@@ -11,6 +11,8 @@ from ..checks import activity
 from ..checks.outcome import Fatal, Problem
 from ..checks.subject import Subject
 from ..errors import SpecFault, Unsupported, UsageError
+from ..paths import relative
+from ..report.folder import check_free
 from ..results import Key, Result, Run, Shard
 from ..runner import jobs, known, machine, shards
 from ..runner.environment import environment
@@ -23,6 +25,7 @@ from ..sweep import conclusion, part
 from ..sweep.device_screen import screen_for
 from ..sweep.screen import HostScreen
 from ..sweep.space import CHUNK, Space
+from .options import output_folder
 from .running import INTERRUPTED, plan, pool_for, recording, replay_options
 from .terminal import Progress, conclude, say
 
@@ -106,7 +109,7 @@ def _result(pool: Pool, target: _Target, shard: tuple[int, int], progress: Progr
         return prepared
     (ranges, floor, total), stops = prepared, []
     if not ranges:
-        return target.key.result("skip", "this shard has no inputs")
+        return target.key.result("skip", sweep_totals.NO_INPUTS)
     with progress.showing(len(ranges)):
         for answer in _answers(pool, target, [(_sweep, each, floor) for each in ranges]):
             if isinstance(answer, Result):
@@ -122,7 +125,8 @@ def _result(pool: Pool, target: _Target, shard: tuple[int, int], progress: Progr
 
 def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
     suite = Suite(settings.backends or ("cpu",), settings.specs, (op,), (dtypes.get(dtype).name,), ("values",))
-    folder, progress, share = Path(settings.out or "reports"), Progress(), shards.parse(shard or "1/1")
+    folder, progress, share = output_folder(settings), Progress(), shards.parse("1/1" if shard is None else shard)
+    check_free(folder)
     with pool_for(settings, progress) as pool:
         keys, planned, sources, _ = jobs.call(pool, partial(plan, suite, (1, 1)))
         if not keys:
@@ -138,6 +142,10 @@ def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
                 journal.add(result, replay_options(settings, sources[key.backend]))
     for result in run.results:
         if result.sweep or not result.failed:
-            say(f"{result.id}: {sweep_totals.figures(result) if result.sweep else result.message}\n")
-    status = conclude(run, folder)
-    return status if run.complete else INTERRUPTED
+            name = f"{result.id}, shard {share[0]}/{share[1]}" if shard else result.id
+            say(f"{name}: {sweep_totals.figures(result) if result.sweep else result.message}\n")
+    status = conclude(run, Path(relative(str(folder))))
+    if not run.complete:
+        return INTERRUPTED
+    # That the inputs all went to other shards is no fault of this one.
+    return 0 if status == 5 and shard and any(map(sweep_totals.had_no_inputs, run.results)) else status

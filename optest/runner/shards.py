@@ -38,7 +38,8 @@ def _check_same(runs: Mapping[str, Run]) -> None:
             raise UsageError(f"mismatched shards: they differ in {fact}: {found}")
 
 
-def _check_whole(runs: Mapping[str, Run]) -> None:
+def _families(runs: Mapping[str, Run]) -> list[dict[str, Run]]:
+    """The shards of each divided run, in order, once it is clear that they are all there."""
     families: dict[tuple[str, int], dict[int, str]] = {}
     for name, run in runs.items():
         if shard := run.shard:
@@ -54,6 +55,59 @@ def _check_whole(runs: Mapping[str, Run]) -> None:
             if len(families) > 1:
                 message = f"mismatched shards: {message}. The others had another selection, specs, backend or N"
             raise UsageError(message)
+    return [{name: runs[name] for _, name in sorted(family.items())} for family in families.values()]
+
+
+def _check_same_backends_ran(family: Mapping[str, Run]) -> None:
+    available = {each.name for run in family.values() for each in run.backends if not each.unavailable}
+    for name, run in family.items():
+        dealt = {each.backend for each in run.results}
+        for backend in run.backends:
+            if backend.unavailable and backend.name in available and (backend.name in dealt or not run.complete):
+                assert run.shard
+                raise UsageError(
+                    f"mismatched shards: {name} (shard {run.shard.index}/{run.shard.count}) skipped backend "
+                    f"'{backend.name}', which other shards could run: {backend.unavailable}. "
+                    "Run that shard again where the backend works."
+                )
+
+
+def _results_of(family: Mapping[str, Run]) -> list[tuple[str, Result]]:
+    """Each with the folder that it came from. A sweep has a part in every shard, and the parts become one."""
+    found: list[tuple[str, Result]] = []
+    sweeps: dict[str, dict[str, Result]] = {}
+    for name, run in family.items():
+        for result in run.results:
+            if result.check == "sweep":
+                sweeps.setdefault(result.id, {})[name] = result
+            else:
+                found.append((name, result))
+    for parts in sweeps.values():
+        found.append((", ".join(parts), sweep_totals.joined(parts, [name for name in family if name not in parts])))
+    return found
+
+
+def _once_each(found: Sequence[tuple[str, Result]]) -> list[Result]:
+    merged: dict[str, tuple[str, Result]] = {}
+    for name, result in found:
+        # One machine may skip a backend that another has the device for.
+        earlier_name, earlier = merged.get(result.id, (name, None))
+        if earlier and "skip" not in (earlier.status, result.status) and earlier_name != name:
+            raise UsageError(f"{result.id} is repeated: {earlier_name} and {name} both ran it")
+        if earlier is None or earlier.status == "skip" or (result.failed and not earlier.failed):
+            merged[result.id] = name, result
+    return sorted((result for _, result in merged.values()), key=lambda each: (results.order(each), each.id))
+
+
+def _one_skip_each(ordered: Sequence[Result], backends: Mapping[str, BackendInfo]) -> list[Result]:
+    """A backend that could run nowhere keeps only its first result."""
+    unavailable = {name for name, each in backends.items() if each.unavailable}
+    first: dict[str, Result] = {}
+    return [
+        each
+        for each in ordered
+        if each.status != "skip" or each.backend not in unavailable or first.setdefault(each.backend, each) is each
+    ]
 
 
 def merge(parts: Sequence[tuple[str, Run]]) -> Run:
@@ -62,24 +116,16 @@ def merge(parts: Sequence[tuple[str, Run]]) -> Run:
     if len(runs) < len(parts):
         raise UsageError("a shard is repeated: the same folder is named twice")
     _check_same(runs)
-    _check_whole(runs)
-    merged: dict[Key, tuple[str, Result]] = {}
+    found = [(name, result) for name, run in runs.items() if not run.shard for result in run.results]
+    for family in _families(runs):
+        _check_same_backends_ran(family)
+        found += _results_of(family)
     backends: dict[str, BackendInfo] = {}
-    for name, run in runs.items():
-        for result in run.results:
-            # One machine may skip a backend that another has the device for.
-            earlier_name, earlier = merged.get(result.key, (name, None))
-            if earlier and run.shard and result.check == "sweep" and runs[earlier_name].shard:
-                merged[result.key] = name, sweep_totals.joined(earlier, result)
-                continue
-            if earlier and "skip" not in (earlier.status, result.status) and earlier_name != name:
-                raise UsageError(f"{result.id} is repeated: {earlier_name} and {name} both ran it")
-            if earlier is None or earlier.status == "skip" or (result.failed and not earlier.failed):
-                merged[result.key] = name, result
+    for run in runs.values():
         backends |= {each.name: each for each in run.backends if each.name not in backends or not each.unavailable}
     return replace(
         parts[0][1],
-        results=sorted((result for _, result in merged.values()), key=results.order),
+        results=_one_skip_each(_once_each(found), backends),
         complete=all(run.complete for run in runs.values()),
         backends=list(backends.values()),
         shard=None,

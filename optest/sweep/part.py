@@ -1,5 +1,6 @@
 """Sweeping a range of inputs, and adding up what several ranges showed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,9 +10,11 @@ from ..checks import activity
 from ..checks.forward import Forward
 from ..checks.outcome import Judged, Outcome
 from ..dtypes import Array
+from ..errors import Unsupported
 from ..runner.excuses import Excuses
 from ..runner.known import Known
-from ..sweep_totals import merged_ranges, range_gap
+from ..sweep_totals import commonest_reasons, merged_ranges, range_gap
+from .declining import Splitter
 from .screen import HostScreen, Screened, case_of
 
 _JUDGED_AT_ONCE = 1 << 16
@@ -30,6 +33,9 @@ class Part:
     ranges: list[list[int]] = field(default_factory=list)  # first, last, and how many between are wrong
     telling: list[int] = field(default_factory=list)  # each range's worst input, and some of its wrong ones
     known: set[int] = field(default_factory=set)
+    unjudged: int = 0
+    declined: Counter[str] = field(default_factory=Counter)  # inputs, by the kernel's reason
+    taken: list[int] = field(default_factory=list)  # a sparse sample of the inputs that were not declined
 
     def note_error(self, ulps: float, number: int) -> None:
         """The lowest number wins a tie, so that the answer does not depend on the order of work."""
@@ -43,6 +49,9 @@ class Part:
         self.ranges = merged_ranges(self.ranges + other.ranges, self.bits)
         self.telling += other.telling
         self.known |= other.known
+        self.unjudged += other.unjudged
+        self.declined += other.declined
+        self.taken += other.taken
 
 
 def _judge(screen: HostScreen, excuses: Excuses, numbers: Array, got: Array, part: Part) -> None:
@@ -57,7 +66,8 @@ def _judge(screen: HostScreen, excuses: Excuses, numbers: Array, got: Array, par
     ulps = np.where(counted, comparison.ulps, 0.0)
     part.note_error(float(ulps.max()), int(numbers[ulps.argmax()]))
     part.budget_used = max(part.budget_used, float(np.max(comparison.share, initial=0.0, where=counted)))
-    part.values -= int(np.count_nonzero(~comparison.judged))
+    unjudged = int(np.count_nonzero(~comparison.judged))
+    part.values, part.unjudged = part.values - unjudged, part.unjudged + unjudged
     if (bad := numbers[wrong].astype(np.int64)).size:
         part.wrong += bad.size
         runs = np.split(
@@ -81,9 +91,14 @@ def sparse_numbers(start: int, stop: int, count: int) -> Array:
 
 def sweep(screen: HostScreen, known: Sequence[Known], start: int, stop: int, floor: float) -> Part:
     part, excuses = Part(screen.space.bits), Excuses(screen.spec, known)
+    splitter = Splitter(screen)
     for first in range(start, stop, screen.block):
         activity.board.start_case(str(first))
-        _take(screen, excuses, screen.screen(first, max(floor, part.worst_ulp)), part)
+        for screened in splitter.screened(first, max(floor, part.worst_ulp)):
+            _take(screen, excuses, screened, part)
+    part.declined = Counter(commonest_reasons(splitter.declined))
+    step = screen.space.size // _SPARSE | 1
+    part.taken = [number for low, high in splitter.taken for number in range(low + -low % step, high, step)]
     part.telling = [
         *part.telling[:: len(part.telling) // _SAMPLED + 1],
         *([part.worst_number] if part.worst_ulp else []),
@@ -96,4 +111,7 @@ def glance(screen: HostScreen, ranges: Sequence[tuple[int, int]]) -> float:
     """An error that some input in these ranges surely has, from a sparse sample."""
     activity.board.start_case("")
     sample = np.concatenate([sparse_numbers(*each, max(_SPARSE // len(ranges), 1)) for each in ranges])
-    return screen.screen_numbers(sample, 0.0).worst_ulp
+    try:
+        return screen.screen_numbers(sample, 0.0).worst_ulp
+    except Unsupported:
+        return 0.0
