@@ -94,6 +94,7 @@ def _added(parts: Sequence[Result]) -> Result:
         budget_used=max(each.budget_used for each in parts),
         notes=list(dict.fromkeys(note for each in parts for note in each.notes)),
         known=list(dict.fromkeys(reason for each in parts for reason in each.known)),
+        sightings=[sighting for each in parts for sighting in each.sightings],
         stale=[reason for reason in gravest.stale if all(reason in each.stale for each in ran)],
         passes_with=gravest.passes_with if all(each.passes_with == gravest.passes_with for each in failed) else [],
     )

@@ -32,6 +32,7 @@ def test_a_backend_must_run_on_every_shard_or_on_none(project, skipped):
     store(project, "s1", [result("exp", "cpu", "pass"), result("exp", "cuda", "skip")], has_device=False, shard=1)
     project.optest("merge", "s2", "s1")
     assert [name for name in project.results() if "cuda" in name] == ["exp-cuda-float32-values"]
+    assert f"so {1 + len(skipped)} checks were skipped" in project.results()["exp-cuda-float32-values"]["message"]
 
 
 def test_whole_runs_with_and_without_the_device_merge(project):

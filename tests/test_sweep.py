@@ -130,11 +130,21 @@ def test_known_failures_crashes_and_limits(project):
     sweep = ("sweep", "sqrt", "--backend", "mine.py", "--dtype", "float16")
     assert "31,745 wrong" in project.optest(*sweep, status=1)
     project.write("mine.known.yaml", "- {op: sqrt, checks: values, where: {x: [-inf, 0]}, reason: takes abs}")
+    assert "excuses nothing" in project.optest(*sweep, status=1)
+    project.optest("known", "reports", "--tighten", "mine.known.yaml")
     assert "1 known failures" in project.optest(*sweep)
     project.write("mine.py", "import os, optest\nb = optest.Backend('b')\nb.op('sqrt', 'f16')(lambda x: os.abort())")
     assert "SIGABRT" in project.optest(*sweep, status=1)
     assert "2^64 inputs" in project.optest("sweep", "add", status=2)
     assert "elementwise" in project.optest("sweep", "softmax", status=2)
+
+
+def test_backends_that_disturb_their_process_are_swept_apart(project):
+    registration = "import numpy as np, optest\nb = optest.Backend({!r})\nb.op('abs', 'int8')({})\n"
+    project.write("a/first.py", registration.format("first", "np.abs") + "np.borrowed = np.abs")
+    project.write("b/second.py", registration.format("second", "lambda x: getattr(np, 'borrowed', np.negative)(x)"))
+    project.optest("sweep", "abs", "--dtype", "int8", "--backend", "a/first.py", "--backend", "b/second.py", status=1)
+    assert project.statuses() == {"abs-first-int8-sweep": "pass", "abs-second-int8-sweep": "fail"}
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")

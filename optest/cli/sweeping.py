@@ -10,13 +10,14 @@ from .. import dtypes, sweep_totals
 from ..checks import activity
 from ..checks.outcome import Fatal, Problem
 from ..checks.subject import Subject
-from ..errors import SpecFault, Unsupported, UsageError
+from ..errors import DeviceError, SpecFault, Unsupported, UsageError
+from ..lint import vetting
 from ..paths import relative
 from ..report.folder import check_free
-from ..results import Key, Result, Run, Shard
+from ..results import DEVICE, Key, Result, Run, Shard
 from ..runner import jobs, known, machine, shards
 from ..runner.environment import environment
-from ..runner.execute import conditions, reason_not_to_run
+from ..runner.execute import conditions, reason_not_to_run, reason_the_device_gives
 from ..runner.pool import Pool
 from ..runner.settings import Settings
 from ..runner.suite import Suite
@@ -26,7 +27,7 @@ from ..sweep.device_screen import screen_for
 from ..sweep.screen import HostScreen
 from ..sweep.space import CHUNK, Space
 from .options import output_folder
-from .running import INTERRUPTED, plan, pool_for, recording, replay_options
+from .running import INTERRUPTED, plan, pool_for, recording, replay_options, share_gpus, tenants
 from .terminal import Progress, conclude, say
 
 Range = tuple[int, int]
@@ -50,7 +51,7 @@ class _Target:
 
     def do(self, work: Callable[..., Any], *arguments: Any) -> Any:
         """The work's answer, or the result that ends the sweep."""
-        if result := reason_not_to_run(self.subject(), self.key):
+        if result := reason_not_to_run(self.subject(), self.key) or reason_the_device_gives(self.subject(), self.key):
             return result
         with conditions(self.subject()):
             try:
@@ -61,6 +62,8 @@ class _Target:
                 return self.stopped("fail", str(problem), activity.board.read().case)
             except Unsupported as reason:
                 return self.key.result("unsupported", str(reason))
+            except DeviceError as error:
+                return self.key.error(DEVICE, str(error))
             except SpecFault as fault:
                 return self.stopped("error", f"the spec is at fault: {fault}", activity.board.read().case)
 
@@ -77,6 +80,7 @@ def _screen(target: _Target) -> HostScreen:
 
 def _prepare(target: _Target, screen: HostScreen, shard: tuple[int, int]) -> tuple[list[Range], float, part.Part]:
     """Chunks are dealt to shards in turn, since their cost varies with the size of the input."""
+    vetting.vet(screen.subject)
     size, step = screen.space.size, max(CHUNK, screen.block)
     ranges = [(start, min(start + step, size)) for start in range(0, size, step)][shard[0] - 1 :: shard[1]]
     return ranges, part.glance(screen, ranges) if ranges else 0.0, part.Part(screen.space.bits)
@@ -123,23 +127,31 @@ def _result(pool: Pool, target: _Target, shard: tuple[int, int], progress: Progr
     return result
 
 
+def _one_per_gpu(workers: int) -> int:
+    """One worker keeps a GPU busy."""
+    return min(workers, len(machine.gpus()) or workers)
+
+
 def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
     suite = Suite(settings.backends or ("cpu",), settings.specs, (op,), (dtypes.get(dtype).name,), ("values",))
     folder, progress, share = output_folder(settings), Progress(), shards.parse("1/1" if shard is None else shard)
     check_free(folder)
     with pool_for(settings, progress) as pool:
-        keys, planned, sources, _ = jobs.call(pool, partial(plan, suite, (1, 1)))
-        if not keys:
+        planned = jobs.call(pool, partial(plan, suite, (1, 1)))
+        if not planned.keys:
             raise UsageError(f"the spec of {op} has no values to sweep in {suite.dtypes[0]}")
-        assert planned.shard
-        run = Run([], seed=settings.seed, backends=planned.backends, environment=environment())
-        run.shard = Shard(*share, f"sweep-{planned.shard.selection}") if shard else None
-        if any(each.device != "cpu" for each in run.backends):
-            pool.size = min(pool.size, len(machine.gpus()) or pool.size)  # one worker keeps a GPU busy
+        assert planned.run.shard
+        run = Run([], seed=settings.seed, backends=planned.run.backends, environment=environment())
+        run.shard = Shard(*share, f"sweep-{planned.run.shard.selection}") if shard else None
+        share_gpus(pool, settings, planned, _one_per_gpu)
+        homes = tenants(suite, planned.sources)
         with recording(run, folder) as journal:
-            for key in keys:
-                result = _result(pool, _Target(suite, key._replace(check="sweep")), share, progress)
-                journal.add(result, replay_options(settings, sources[key.backend]))
+            for key in planned.keys:
+                tenant, own_suite = homes[key.backend]
+                if tenant:
+                    pool.drop_jobs()  # for new workers, which have loaded no other backend
+                result = _result(pool, _Target(own_suite, key._replace(check="sweep")), share, progress)
+                journal.add(result, replay_options(settings, planned.sources[key.backend]))
     for result in run.results:
         if result.sweep or not result.failed:
             name = f"{result.id}, shard {share[0]}/{share[1]}" if shard else result.id

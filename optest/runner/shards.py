@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from .. import results, sweep_totals
 from ..errors import UsageError
@@ -96,18 +97,23 @@ def _once_each(found: Sequence[tuple[str, Result]]) -> list[Result]:
             raise UsageError(f"{result.id} is repeated: {earlier_name} and {name} both ran it")
         if earlier is None or earlier.status == "skip" or (result.failed and not earlier.failed):
             merged[result.id] = name, result
-    return sorted((result for _, result in merged.values()), key=lambda each: (results.order(each), each.id))
+    return sorted((result for _, result in merged.values()), key=results.order)
 
 
-def _one_skip_each(ordered: Sequence[Result], backends: Mapping[str, BackendInfo]) -> list[Result]:
-    """A backend that could run nowhere keeps only its first result."""
-    unavailable = {name for name, each in backends.items() if each.unavailable}
-    first: dict[str, Result] = {}
-    return [
-        each
-        for each in ordered
-        if each.status != "skip" or each.backend not in unavailable or first.setdefault(each.backend, each) is each
-    ]
+def _checks_skipped(result: Result) -> int:
+    """In a run from optest 0.1.0, each has a result of its own."""
+    found = re.search(r", so ([\d,]+) checks were skipped$", result.message)
+    return int(found[1].replace(",", "")) if found else 1
+
+
+def _with_one_skip(ordered: list[Result], backend: BackendInfo) -> list[Result]:
+    """A backend that could run nowhere keeps only its first result, which speaks for the rest."""
+    skipped = {each.id: each for each in ordered if each.backend == backend.name and each.status == "skip"}
+    if not backend.unavailable or len(skipped) < 2:
+        return ordered
+    count = sum(map(_checks_skipped, skipped.values()))
+    first = replace(next(iter(skipped.values())), message=f"{backend.unavailable}, so {count:,} checks were skipped")
+    return sorted([first, *(each for each in ordered if each.id not in skipped)], key=results.order)
 
 
 def merge(parts: Sequence[tuple[str, Run]]) -> Run:
@@ -125,7 +131,7 @@ def merge(parts: Sequence[tuple[str, Run]]) -> Run:
         backends |= {each.name: each for each in run.backends if each.name not in backends or not each.unavailable}
     return replace(
         parts[0][1],
-        results=_one_skip_each(_once_each(found), backends),
+        results=reduce(_with_one_skip, backends.values(), _once_each(found)),
         complete=all(run.complete for run in runs.values()),
         backends=list(backends.values()),
         shard=None,
