@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
@@ -10,6 +11,8 @@ from typing import Any, Literal, NamedTuple, get_args
 from .errors import UsageError
 
 FORMAT = 1
+# 0.1.0 wrote lone surrogates. Escaped backslashes and whole pairs are matched only to be passed over.
+_ESCAPES = re.compile(rb"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<lone>\\ud[89a-f][0-9a-f]{2})")
 _SURROGATE, _BEYOND_ASCII = re.compile("[\ud800-\udfff]"), re.compile("[^\0-\x7f]+")
 # The bins of an ErrorProfile. Those of the input are fine where kernels switch method, and coarse far out.
 _SIZES = (
@@ -39,6 +42,7 @@ _SIZES = (
     1e30,
 )
 INPUT_EDGES = (*(-each for each in reversed(_SIZES)), 0, *_SIZES)
+_REASONS_SHOWN = 3
 ULP_EDGES = (0.25, 0.5, 1, 2, 4, 8, 16, 64, 1000, 1e6)
 CHECKS = ("values", "shapes", "memory", "errors", "gradient", "distribution")
 
@@ -215,11 +219,9 @@ class Result:
         return bool(self.not_run) and self.status not in NOT_RUN
 
     @property
-    def left_out(self) -> list[str]:
-        """For a partial result, how many of its cases were not run, and why."""
-        total = self.cases + sum(self.not_run.values())
-        reasons = self.not_run.items() if self.is_partial else ()
-        return [f"{count:,} of {total:,} cases were not run: {why}" for why, count in reasons]
+    def planned(self) -> int:
+        """The cases that ran and those left out. A sweep counts its inputs."""
+        return (self.values + self.unjudged if self.sweep else self.cases) + sum(self.not_run.values())
 
     @property
     def failed(self) -> bool:
@@ -278,12 +280,17 @@ def dumps(record: Any) -> str:
     return _BEYOND_ASCII.sub(lambda match: json.dumps(match.group())[1:-1], readable)
 
 
+def _without_lone_surrogate(escape: re.Match[bytes]) -> bytes:
+    return b"\\" + escape[0] if escape["lone"] else escape[0]
+
+
 def parse(kind: Any, text: str | bytes, source: object) -> Any:
     """A record of the given class from JSON, or an error that says where `source` is damaged."""
     from pydantic import ValidationError
 
+    data = text.encode() if isinstance(text, str) else text
     try:
-        return _adapter(kind).validate_json(text)
+        return _adapter(kind).validate_json(_ESCAPES.sub(_without_lone_surrogate, data) if b"\\ud" in data else data)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
@@ -331,6 +338,18 @@ def _fill_in(result: Result) -> None:
             cases = [finding.case] if finding.kind in ("crash", "timeout") else finding.groups
             limits = Limits(cases, finding.region, {"max_ulp": 2 * finding.max_ulp} if finding.max_ulp else {})
             result.sightings.append(Sighting(finding.kind, "", finding.cases, limits, limits))
+
+
+def left_out(results: Iterable[Result], of: str = "") -> str:
+    """How many cases the checks that ran left out, and why, or "" if none."""
+    ran = [each for each in results if each.status not in NOT_RUN]
+    reasons = sum((Counter(each.not_run) for each in ran), Counter[str]())
+    if not reasons:
+        return ""
+    what = ("inputs" if ran[0].sweep else "cases") + (of and f" of {of}")
+    why = "; ".join(reason for reason, _ in reasons.most_common(_REASONS_SHOWN))
+    more = "; and other reasons" if len(reasons) > _REASONS_SHOWN else ""
+    return f"{reasons.total():,} of {sum(each.planned for each in ran):,} {what} were not run: {why}{more}"
 
 
 def order(result: Result) -> tuple[str, str, str, int, str]:

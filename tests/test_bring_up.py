@@ -1,4 +1,4 @@
-"""Known failures, drafting them, and `optest diff`."""
+"""What a known failure excuses, and `optest diff`."""
 
 import os
 
@@ -27,14 +27,27 @@ def results(project, kernel, entries):
     return {each.check: each for each in optest.OpTest("exp", backend, dtypes="f32", checks=["values", "shapes"]).run()}
 
 
+def beyond(edge, value):
+    return lambda x, y: np.where(x > edge, value, y)
+
+
+def scaled(factor):
+    return lambda x, y: y * np.where(abs(x) < 9, factor, 1)
+
+
 @pytest.mark.parametrize(
     ("check", "scope", "known_bug", "new_bug"),
     [
-        ("values", "where: {x: [80, inf]}", lambda x, y: np.where(x > 80, 1, y), lambda x, y: np.where(x > 70, 1, y)),
-        ("values", "where: {x: nan}", lambda x, y: np.where(x == x, y, 0), lambda x, y: np.where(x > -1, y, 0)),
-        ("values", "max_ulp: 40", lambda x, y: y * (1 - 1e-6 * (x < 9)), lambda x, y: y * (1 - 1e-5 * (x < 9))),
-        ("values", "max_ulp: 1e20", lambda x, y: y * (1 - 1e-6 * (x < 9)), lambda x, y: np.where(x == 1, np.nan, y)),
-        ("shapes", "cases: [large]", lambda x, y: y * (x.size < 1e5), lambda x, y: y * (x.size < 1e3)),
+        ("values", "where: {x: [80, inf], got: 1}", beyond(80, 1), beyond(70, 1)),
+        ("values", "where: {x: [80, inf], got: 1}", beyond(80, 1), beyond(80, 12345)),
+        ("values", "where: {x: [80, inf]}, ways: [{where: {got: 1}}]", beyond(80, 1), beyond(80, 2)),
+        ("values", "where: {x: nan, got: 0}", lambda x, y: np.nan_to_num(y, posinf=np.inf), beyond(-1, 0)),
+        ("values", "max_ulp: 40", scaled(1 - 1e-6), scaled(1 - 1e-5)),
+        ("values", "max_budgets: 8", scaled(1 - 1e-6), scaled(1 - 1e-5)),
+        ("values", "max_ulp: 1e6", scaled(1 - 1e-6), lambda x, y: np.where(x == 1, np.nan, y)),
+        ("values", "where: {x: [-9, 9], got/wanted: [-1.1, -0.9]}", scaled(-1), scaled(-2)),
+        ("values", "where: {x: [-inf, -20]}, max_error: 1e-8", lambda x, y: y * ~(x < -20), lambda x, y: y + (x < -20)),
+        ("shapes", "cases: large, where: {got: 0}", lambda x, y: y * (x.size < 1e5), lambda x, y: y * (x.size < 1e3)),
         ("shapes", "kind: shape, cases: 0-d", lambda x, y: np.atleast_1d(y), lambda x, y: y.ravel()),
     ],
 )
@@ -58,14 +71,27 @@ def test_a_known_crash_hides_nothing_behind_it(project):
     assert "Stale known failure in exp-mine-float32-shapes: null grid" in project.optest(*RUN)
 
 
-def test_a_draft_excuses_the_run_but_not_a_new_bug(project):
-    old_bugs = f"{CLAMP}; y = np.where(x == x, y, 0); 1 / x.size"
-    project.write("mine.py", KERNEL.format(old_bugs))
-    project.optest(*RUN, status=1)
-    project.write("mine.known.yaml", project.optest("known", "reports"))
-    assert "known failures" in project.optest(*RUN)
-    project.write("mine.py", KERNEL.format(f"{old_bugs}; y = np.where(x < -50, 0, y)"))
-    project.optest(*RUN, status=1)
+@pytest.mark.parametrize(
+    "scope",
+    [
+        "where: {x: [-inf, inf]}",
+        "where: {x: [-inf, inf]}, message: only this text",
+        "where: {x: [-200, 1e38]}",
+        "cases: '*', max_ulp: 1e30",
+        "max_ulp: 2e7",
+        "max_budgets: 1e9",
+        "cases: [edges], max_error: 1e30",
+        "where: {got: 0}",
+        "where: {abs(x): [0, 1e30], got: 0}",
+        "where: {x: [0, inf], got: [-1e30, 1e30]}",
+        "where: {x: [0, inf], got/wanted: [0, 1]}",
+        "ways: [{dtypes: float32}]",
+    ],
+)
+def test_an_entry_with_no_real_bound_loads_but_excuses_nothing(project, scope):
+    result = results(project, lambda x, y: 0 * x, f"- {{op: exp, checks: shapes, {scope}, reason: old}}")["shapes"]
+    assert (result.status, result.known, result.stale) == ("fail", [], [])
+    assert "Narrow it with" in result.message
 
 
 @pytest.mark.parametrize(
@@ -97,11 +123,3 @@ def test_diff_tells_regressions_from_fixes(project):
     assert "Fixes: 1" in project.optest("diff", "wrong", "good")
     assert "Lost accuracy" in project.optest("diff", "good", "rough", status=1)
     assert "Lost coverage" in project.optest("diff", "rough", "less", status=1)
-
-
-def test_a_draft_for_a_reduction_loads(project):
-    kernel = "lambda x, axis=None, keepdims=False: np.asarray(np.nan_to_num(x).max(axis, keepdims=keepdims))"
-    project.write("mine.py", f"import numpy as np, optest\nb = optest.Backend('mine')\nb.op('max', 'f32')({kernel})")
-    project.optest(*RUN, status=1)
-    project.write("mine.known.yaml", project.optest("known"))
-    assert "known failures" in project.optest(*RUN)

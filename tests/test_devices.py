@@ -24,7 +24,7 @@ class Arrays(numpy_arrays.Arrays):
         open(f"opened-{os.getpid()}-{os.environ.get('CUDA_VISIBLE_DEVICES', '')}", "w").close()
         if os.environ.get("GPU") == "busy":
             raise RuntimeError("cudaErrorDevicesUnavailable")
-        if os.environ.get("GPU") == "full" and host.nbytes > 4 or os.environ.get("GPU") == "filling" and host.nbytes > 1e5:
+        if host.nbytes > {"full": 4, "filling": 1e5}.get(os.environ.get("GPU"), 1e12):
             raise MemoryError("Out of memory allocating")
         return host
 

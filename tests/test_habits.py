@@ -131,3 +131,12 @@ def test_a_script_aligns_its_arrays_too(project):
     project.optest("run", "--backend", "mine.py", "--dtype", "f32", "--check", "memory", status=1)
     project.optest("replay", "reports", "negative-mine-float32-memory", "--backend", "mine.py", "--script", "bug.py")
     assert "AssertionError: got [1.]" in project.run("bug", status=1)
+
+
+def test_a_crash_on_misaligned_input_names_align_and_passes_with_it(project):
+    kernel = "backend.op('negative', 'f32')(lambda x: os.abort() if x.ctypes.data % 16 else -x)"
+    run = ("run", "--backend", "mine.py", "--dtype", "f32")
+    project.write("mine.py", HEAD + kernel)
+    assert "align=16" in project.optest(*run, status=1)
+    project.write("mine.py", HEAD.replace("'mine'", "'mine', align=16") + kernel)
+    project.optest(*run)

@@ -14,7 +14,7 @@ import numpy as np, optest
 backend = optest.Backend("<b>npu</b> $(touch owned)", flush_subnormals=True)
 backend.op("exp", ["float32", "float16"])(lambda x: np.exp(np.minimum(x, 80)))
 backend.op("log", "float32")(np.log)
-backend.op("sqrt", "float32")(lambda x: np.sqrt(np.abs(x)))
+backend.op("sqrt", "float32")(lambda x: np.where(x < 0, 7, np.sqrt(x)))
 backend.op("normal", "float64")(lambda m, s, seed: np.asarray(np.random.default_rng(seed).normal(m, 2 * s)))
 
 @backend.op("sin", "float32")
@@ -28,7 +28,8 @@ QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networ
 def failing(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("report"))
     project.write("npu.py", BACKEND)
-    project.write("npu.known.yaml", "- {op: sqrt, checks: values, where: {x: [-inf, 0]}, reason: <i>takes abs</i>}")
+    entry = "{op: sqrt, checks: values, where: {x: [-inf, 0], got: 7}, reason: <i>takes abs</i>}"
+    project.write("npu.known.yaml", f"- {entry}")
     project.output = project.optest("run", "--backend", "npu.py", status=1)
     return project
 

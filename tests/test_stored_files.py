@@ -45,3 +45,10 @@ def test_specs_and_known_failures_load_and_the_upgrade_step_works(stored):
         == stored.results(".")["exp-mine-float32-values"]["known"]
     )
     assert "# Says where, but not how." in (stored.path / "mine.known.yaml").read_text()
+
+
+def test_a_file_name_that_is_not_utf8_does_not_spoil_old_results(stored):
+    path = stored.path / "results.json"
+    path.write_text(path.read_text().replace("A short polynomial.", r"caf\udce9 \\udce9 \ud83d\ude00"))
+    stored.optest("report", "results.json", "--out", "again", status=1)
+    assert stored.results("again")["log-mine-float32-values"]["known"] == ["caf\\udce9 \\udce9 \U0001f600"]

@@ -129,7 +129,8 @@ def test_known_failures_crashes_and_limits(project):
     )
     sweep = ("sweep", "sqrt", "--backend", "mine.py", "--dtype", "float16")
     assert "31,745 wrong" in project.optest(*sweep, status=1)
-    project.write("mine.known.yaml", "- {op: sqrt, checks: values, where: {x: [-inf, 0]}, reason: takes abs}")
+    where = "{x: [-inf, 0], got: [[0, 256], [inf, inf]]}"
+    project.write("mine.known.yaml", f"- {{op: sqrt, checks: values, where: {where}, reason: takes abs}}")
     assert "excuses nothing" in project.optest(*sweep, status=1)
     project.optest("known", "reports", "--tighten", "mine.known.yaml")
     assert "1 known failures" in project.optest(*sweep)

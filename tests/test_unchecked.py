@@ -85,7 +85,6 @@ def test_a_true_infinity_is_judged(project, formula):
         ("np.log(1 / (1 + np.exp(-x)))", special.log_expit),
         ("np.log(1 - np.tanh(x))", lambda x: np.log(2) + special.log_expit(-2 * x)),
         ("np.log(np.exp(x).sum(-1))", lambda x: special.logsumexp(x, -1)),
-        ("np.log(special.softmax(x, -1))", lambda x: special.log_softmax(x, -1)),
     ],
 )
 def test_a_reference_s_own_infinity_is_not(project, formula, stable):

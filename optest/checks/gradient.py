@@ -61,7 +61,8 @@ def _recorded(call: Call) -> Recorded:
 
 def _differentiates_any(subject: Subject) -> bool:
     for recipe in recipes(subject):
-        if not subject.not_taken(recipe.attributes) and all(map(math.prod, recipe.shapes or ())):
+        is_plain = not recipe.layouts and all(map(math.prod, recipe.shapes or ()))
+        if is_plain and not subject.not_taken(recipe.attributes):
             with contextlib.suppress(NotDifferentiable, Unsupported, SpecFault):
                 _recorded(Call(subject, subject.builder.build(recipe)))
                 return True

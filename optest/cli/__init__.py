@@ -25,6 +25,7 @@ Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Onl
 ShardOption = Annotated[str | None, typer.Option(metavar="I/N", help="Only this part, counted from 1.")]
 Baseline = Annotated[Path | None, typer.Option(metavar="DIR", help="An earlier run for the report to compare with.")]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that a run wrote.")]
+LastRun = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A run's folder. Default: reports.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the report goes. Default: reports.")]
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", min=1, help="Worker processes. Default: the usable cores.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="For one call of a kernel. Default: 60.")]
@@ -109,16 +110,18 @@ def merge(
 ) -> None:
     """Put shards together into one report."""
     from . import stored
+    from .options import stored_folder
 
-    raise typer.Exit(stored.merge(sources, out or Path("reports"), baseline))
+    raise typer.Exit(stored.merge(sources, stored_folder(out), baseline))
 
 
 @app.command()
-def report(source: Folder = Path("reports"), out: Out = None, baseline: Baseline = None) -> None:
+def report(source: LastRun = None, out: Out = None, baseline: Baseline = None) -> None:
     """Write a folder's report again, from its results or from what a killed run left."""
     from . import stored
+    from .options import stored_folder
 
-    raise typer.Exit(stored.report(source, out, baseline))
+    raise typer.Exit(stored.report(stored_folder(source), out, baseline))
 
 
 @app.command()
@@ -140,9 +143,9 @@ def known(
 ) -> None:
     """Print a draft known-failures file for the failures of some runs, or tighten a file by them."""
     from . import knowing
-    from .options import merged
+    from .options import merged, stored_folder
 
-    knowing.known(merged(jobs=jobs), sources or [Path("reports")], backend, tighten, redraw, seeds)
+    knowing.known(merged(jobs=jobs), sources or [stored_folder(None)], backend, tighten, redraw, seeds)
 
 
 @app.command("list")
@@ -191,6 +194,6 @@ def main() -> None:
     os.environ.update(single_threaded())  # before NumPy loads its BLAS
     try:
         app(prog_name="optest")
-    except UsageError as error:
+    except (UsageError, OSError) as error:
         print(f"optest: {inert(error)}", file=sys.stderr)
         sys.exit(2)

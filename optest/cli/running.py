@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..backend.loading import DEFAULT, load_backends, origin
 from ..paths import relative
-from ..report.folder import Journal, read
+from ..report.folder import Journal, check_free, read
 from ..results import Key, Result, Run, Shard
 from ..runner import jobs, machine, shards
 from ..runner.environment import environment
@@ -19,6 +19,7 @@ from ..runner.pool import Pool
 from ..runner.settings import Settings, load_settings
 from ..runner.suite import Suite, device_of, optional_specs
 from ..runner.worker import Limits
+from .options import output_folder
 from .terminal import Progress, conclude, say
 
 INTERRUPTED = 130
@@ -117,7 +118,8 @@ def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline:
     earlier = read(baseline) if baseline else None
     optional = optional_specs(load_settings(Path.cwd()), settings.backends)
     suite = Suite(settings.backends, settings.specs, settings.ops, settings.dtypes, settings.checks, optional)
-    folder, progress = Path(settings.out or "reports"), Progress()
+    folder, progress = output_folder(settings), Progress()
+    check_free(folder)
     planning = partial(plan, suite, shards.parse(shard) if shard is not None else None)
     with pool_for(settings, progress) as pool:
         # A short run gains more from importing beside its other work than from importing only once.

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 from .. import dtypes, sweep_totals
@@ -12,7 +11,6 @@ from ..checks.outcome import Fatal, Problem
 from ..checks.subject import Subject
 from ..errors import DeviceError, SpecFault, Unsupported, UsageError
 from ..lint import vetting
-from ..paths import relative
 from ..report.folder import check_free
 from ..results import DEVICE, Key, Result, Run, Shard
 from ..runner import jobs, known, machine, shards
@@ -156,7 +154,7 @@ def sweep_op(settings: Settings, op: str, dtype: str, shard: str | None) -> int:
         if result.sweep or not result.failed:
             name = f"{result.id}, shard {share[0]}/{share[1]}" if shard else result.id
             say(f"{name}: {sweep_totals.figures(result) if result.sweep else result.message}\n")
-    status = conclude(run, Path(relative(str(folder))))
+    status = conclude(run, folder)
     if not run.complete:
         return INTERRUPTED
     # That the inputs all went to other shards is no fault of this one.

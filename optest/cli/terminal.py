@@ -9,7 +9,9 @@ from typing import Any
 
 import typer
 
+from ..paths import relative
 from ..report import summary
+from ..report.folder import is_worth_a_report
 from ..report.text import inert
 from ..results import Run
 
@@ -65,6 +67,7 @@ class Progress:
 
 
 def conclude(run: Run, folder: Path) -> int:
+    folder = Path(relative(str(folder)))
     for block in summary.failures(run, folder):
         first, _, rest = block.partition("\n")
         say(first, fg="red", bold=True)
@@ -72,5 +75,6 @@ def conclude(run: Run, folder: Path) -> int:
     for line in summary.remarks(run):
         say(line, fg="yellow")
     say(summary.headline(run), fg="red" if run.exit_status else "green", bold=True)
-    say(f"Report: {folder / 'index.html'}")
+    if is_worth_a_report(run):
+        say(f"Report: {folder / 'index.html'}")
     return run.exit_status

@@ -5,11 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..cases.case import Case
-from ..cases.layouts import CONTIGUOUS, MISALIGNED
+from ..cases.layouts import CONTIGUOUS, MISALIGNED, REVERSED
 from ..dtypes import Shape
 from ..spec.model import Entry, Spec
 
 Hint = tuple[str, str]  # a tag that is equal for one cause, and a sentence
+NEEDS_ALIGNMENT = (
+    "misaligned",
+    "only when an array does not start at an aligned address. If the kernel needs that, declare it, as in align=16",
+)
 
 # A hint must hold of every failing case, and most cases of which it holds must fail.
 _MOST = 0.6
@@ -66,11 +70,8 @@ def case_hints(spec: Spec, failing: list[Seen], passing: list[Seen], smallest: S
 
     layouts = sorted(frozenset().union(*(each.layouts for each in failing)))
     if all(each.layouts for each in failing) and sum(not each.layouts for each in passing) >= 2:
-        if layouts == [MISALIGNED]:
-            yield (
-                "misaligned",
-                "only when an array does not start at an aligned address. If it needs one, declare it, as in align=16",
-            )
+        if MISALIGNED in layouts and set(layouts) <= {MISALIGNED, REVERSED}:  # a reversed view starts anywhere
+            yield NEEDS_ALIGNMENT
         elif MISALIGNED not in layouts:
             yield "strided", f"only with non-contiguous input: {', '.join(layouts)}"
         return

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from ..cases.layouts import MISALIGNED
 from ..checks.subject import Subject
 from ..results import Finding
 from . import messages, pictures, saved
-from .case_hints import Hint, Seen, case_hints
+from .case_hints import NEEDS_ALIGNMENT, Hint, Seen, case_hints
 from .element_hints import Elements
 from .failure import DEATHS, STATEFUL, Failure
 
@@ -44,6 +45,8 @@ class Evidence:
                 self._mapped = failure
 
     def _hints(self, seen: Sequence[Seen], trade: Sequence[str]) -> list[Hint]:
+        if self.first.kind == "crash" and MISALIGNED in self.smallest.case.layouts:  # shrinking tried without
+            return [NEEDS_ALIGNMENT]
         if self.first.kind in DEATHS or self.subject.spec.is_random or self.subject.check == "errors":
             return []
         if self._groups.keys() <= set(STATEFUL):

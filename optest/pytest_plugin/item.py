@@ -98,7 +98,10 @@ class ItemTest(OpTest):
             cache = getattr(self._config, "cache", None)
             folder = cache.mkdir("optest") if cache else Path(tempfile.mkdtemp(prefix="optest-"))
             path = folder / f"{zlib.crc32(f'{self._item.nodeid}{len(self._earlier)}'.encode()):08x}.json"
-            replace_file(path, results.dumps(run).encode())
+            try:
+                replace_file(path, results.dumps(run).encode())
+            except OSError:  # the failure itself must still be shown
+                return []
             source = relative(str(path))
         commands = (replay_command(run, result, each, source) for each in result.findings)
         return [f"Replay: {inert(each)}" for each in commands if each]
@@ -106,7 +109,7 @@ class ItemTest(OpTest):
     def _record(self, result: Result, has_run: bool) -> Result:
         record = {"result": results.dumps(result), "seed": str(self.seed), "test": self._address}
         if result.is_partial:
-            record["partial"] = inert("; ".join(result.left_out))
+            record["partial"] = inert(results.left_out([result]))
             self._item.user_properties.append(("optest_not_run", record["partial"]))
         has_device = has_run and result.status not in ("crash", "timeout", "error")
         announced = self._config.stash.setdefault(_ANNOUNCED, set())

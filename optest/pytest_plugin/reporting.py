@@ -38,6 +38,10 @@ class Reporter:
         self.folder = config.invocation_params.dir / config.getoption("optest_out")
         self.run = Run([], environment=environment())
         self.journal: Journal | None = None
+        self._closing: list[str] = []
+        own_junit = config.getoption("xmlpath", None)
+        if own_junit and (config.invocation_params.dir / own_junit).resolve() == (self.folder / "junit.xml").resolve():
+            raise pytest.UsageError("--optest-out writes a junit.xml of its own there. Give --junitxml another path.")
         self._by_key: dict[Key, list[tuple[Result, str]]] = {}
 
     def pytest_sessionstart(self) -> None:
@@ -87,14 +91,14 @@ class Reporter:
         )
         self.run.complete &= ended_well and not (session.shouldstop or session.shouldfail)
         self._tell_variants_apart()
-        if self.journal:
-            self.journal.finish()
+        try:
+            if self.journal and self.journal.finish():
+                self._closing = [*summary.remarks(self.run), summary.headline(self.run)]
+                self._closing.append(f"Report: {self.folder / 'index.html'}")
+        except UsageError as error:
+            self._closing, session.exitstatus = [str(error)], exitstatus or pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        terminalreporter.section("optest")
-        for line in [
-            *summary.remarks(self.run),
-            summary.headline(self.run),
-            f"Report: {self.folder / 'index.html'}",
-        ]:
-            terminalreporter.line(inert(line))
+        if self._closing:
+            terminalreporter.section("optest")
+            terminalreporter.line(inert("\n".join(self._closing)))

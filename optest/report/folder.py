@@ -91,7 +91,7 @@ def _changes(run: Run, earlier: Run | None) -> Changes | None:
     return compare(replace(earlier, results=shared), run) if shared else None
 
 
-def _is_worth_a_report(run: Run) -> bool:
+def is_worth_a_report(run: Run) -> bool:
     """A shard that was dealt no work must still answer to `merge`."""
     return bool(run.results or (run.shard and run.complete))
 
@@ -103,7 +103,7 @@ def write(run: Run, folder: Path, baseline: Run | None = None) -> bool:
     """
     from . import html, junit, markdown
 
-    if not _is_worth_a_report(run):
+    if not is_worth_a_report(run):
         return False
     folder = folder.absolute()
     check_free(folder)
@@ -160,7 +160,7 @@ class Journal:
             self._seed = self.run.seed
             self._append(run=self._header(complete=False))
         self.run.results.append(result)
-        if result.findings:
+        if result.findings or result.sightings:
             self.run.replay_options[result.id] = replay_options
             self._append(replay={result.id: replay_options}, result=result)
         else:
@@ -173,7 +173,7 @@ class Journal:
 
     def finish(self, baseline: Run | None = None) -> bool:
         """Write the report, or raise UsageError. False, with the folder as it was, if the run has no results."""
-        if not _is_worth_a_report(self.run):
+        if not is_worth_a_report(self.run):
             self._leave_no_trace()
             return False
         self.run.results.sort(key=results.order)

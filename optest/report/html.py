@@ -51,7 +51,7 @@ def _details(run: Run, result: Result, folder: object) -> dict[str, Any]:
     kept = ("check", "status", "values", "unjudged", "cases", "max_ulp", "budget_used", "precision", "errors", "cdf")
     details = {name: getattr(result, name) for name in kept}
     details |= {name: [inert(each) for each in getattr(result, name)] for name in ("notes", "known", "stale")}
-    details |= {"not_run": sum(result.not_run.values()), "variant": inert(result.variant)}
+    details |= {"not_run": 0 if result.sweep else sum(result.not_run.values()), "variant": inert(result.variant)}
     details["findings"] = [
         {
             "message": inert(each.message)[:_LONGEST_TEXT],

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ..results import NOT_RUN, STATUSES, BackendInfo, Result, Run
+from ..results import NOT_RUN, STATUSES, BackendInfo, Result, Run, left_out
 from .causes import causes, replay_command
 
 WORDS = {"pass": "passed", "fail": "failed", "crash": "crashed", "timeout": "timed out", "error": "errors"}
@@ -80,22 +80,18 @@ def failures(run: Run, folder: object) -> list[str]:
 
 def partly_run(backend: str, results: list[Result]) -> list[str]:
     """For each op of which cases were left out, how many and why, with the least covered first."""
-    totals: Counter[str] = Counter()
-    reasons: dict[str, Counter[str]] = {}
+    by_op: dict[str, list[Result]] = {}
     for result in (each for each in results if each.status not in NOT_RUN):
-        totals[result.op] += result.cases + sum(result.not_run.values())
-        if result.not_run:
-            reasons.setdefault(result.op, Counter()).update(result.not_run)
-    ops = sorted(reasons, key=lambda op: -reasons[op].total() / totals[op])
-    lines = [
-        f"{backend}: {reasons[op].total():,} of {totals[op]:,} cases of {op} were not run: "
-        + few([why for why, _ in reasons[op].most_common()], 2)
-        for op in ops[:_MOST_SHOWN]
-    ]
+        by_op.setdefault(result.op, []).append(result)
+
+    def share_left_out(op: str) -> float:
+        return sum(sum(each.not_run.values()) for each in by_op[op]) / sum(each.planned for each in by_op[op])
+
+    ops = sorted((op for op in by_op if any(each.not_run for each in by_op[op])), key=share_left_out, reverse=True)
+    lines = [left_out(by_op[op], op) for op in ops[:_MOST_SHOWN]]
     if rest := ops[_MOST_SHOWN:]:
-        count, total = sum(reasons[op].total() for op in rest), sum(totals[op] for op in rest)
-        lines.append(f"{backend}: {count:,} of {total:,} cases of {few(rest)} were not run")
-    return lines
+        lines.append(left_out([each for op in rest for each in by_op[op]], few(rest)))
+    return [f"{backend}: {line}" for line in lines]
 
 
 def few(names: list[str], most: int = 6) -> str:
@@ -119,11 +115,11 @@ def not_run(run: Run) -> list[str]:
         if missing := score.backend.missing_ops:
             lines.append(f"{name} does not implement {len(missing)} ops: {few(missing)}")
         for status in ("unsupported", "skip"):
-            left_out = [each for each in score.results if each.status == status and each.op not in missing]
-            if left_out:
-                ops = list(dict.fromkeys(each.op for each in left_out))
+            omitted = [each for each in score.results if each.status == status and each.op not in missing]
+            if omitted:
+                ops = list(dict.fromkeys(each.op for each in omitted))
                 lines.append(
-                    f"{name}: {len(left_out):,} checks {WORDS[status]}, in {few(ops)}. First: {left_out[0].message}"
+                    f"{name}: {len(omitted):,} checks {WORDS[status]}, in {few(ops)}. First: {omitted[0].message}"
                 )
         lines += partly_run(name, score.results)
     return lines

@@ -3,7 +3,6 @@
 import inspect
 import sys
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from ..backend.backend import Backend, Names
 from ..backend.loading import BackendSource, load_backends, require_available
 from ..checks.subject import Subject
 from ..errors import CheckFailed, UsageError, suggestion, unknown
-from ..results import CHECKS, NOT_RUN, Key, Result
+from ..results import CHECKS, NOT_RUN, Key, Result, left_out
 from ..spec.catalogue import SpecSource, load_spec
 from . import known
 from .execute import Deaths, execute, reason_not_to_run
@@ -149,10 +148,8 @@ class OpTest:
 
     def _left_out(self, results: list[Result]) -> Iterator[str]:
         """What did not run of the kernels that there are."""
-        ran = [each for each in results if each.status not in NOT_RUN]
-        total = sum(each.cases + sum(each.not_run.values()) for each in ran)
-        for why, count in sum((Counter(each.not_run) for each in ran), Counter[str]()).items():
-            yield f"{count:,} of {total:,} cases were not run: {why}"
+        if partial := left_out(results):
+            yield partial
         declined = (each for each in results if each.status == "unsupported" and not self.reason_not_to_run(each.key))
         yield from dict.fromkeys(f"the {each.check} check did not run: {each.message}" for each in declined)
 

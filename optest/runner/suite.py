@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +13,7 @@ from ..backend.backend import Backend
 from ..backend.loading import BackendSource
 from ..errors import DeviceError, UsageError, suggestion
 from ..imports import is_shipped
-from ..results import MISSING, BackendInfo, Key, Result
+from ..results import MISSING, BackendInfo, Key, Result, order
 from ..spec.catalogue import Catalogue, SpecSource
 from ..spec.model import Spec
 from . import known
@@ -54,15 +53,13 @@ class Loaded:
 
     def to_run(self, keys: Iterable[Key]) -> dict[Key, Result | None]:
         """The keys, with the results that are known already. A backend that cannot run keeps only its first."""
-        keys, chosen = list(keys), {}
-        counts, skipped = Counter(key.backend for key in keys), set()
-        for key in keys:
-            reason = self.tests[key].backend.unavailable
-            if key in self.orphans or not reason:
-                chosen[key] = self.orphans.get(key)
-            elif key.backend not in skipped:
-                skipped.add(key.backend)
-                chosen[key] = key.result("skip", f"{reason}, so {counts[key.backend]:,} checks were skipped")
+        chosen = {key: self.orphans.get(key) for key in keys}
+        for backend in (each for each in self.found if each.unavailable):
+            skipped = [key for key, settled in chosen.items() if key.backend == backend.name and not settled]
+            chosen = {key: settled for key, settled in chosen.items() if key.backend != backend.name or settled}
+            message = f"{backend.unavailable}, so {len(skipped):,} checks were skipped"
+            if first := min((key.result("skip", message) for key in skipped), key=order, default=None):
+                chosen[first.key] = first
         return chosen
 
     @property
