@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from .. import dtypes
 from ..backend.backend import Backend
 from ..backend.kernel import Binding, Kernel
@@ -111,7 +113,7 @@ class Subject:
     def needs_wide_types(self, case: Case) -> bool:
         """Only where the op itself has 64-bit values, so that a float32 kernel runs in the mode that its user has.
 
-        The indices that a float op takes or gives do not count.
+        The indices that a float op takes or gives do not count, while they fit in 32 bits.
         """
         spec = self.spec
         if not self.backend.adapter.lacks_wide_types():
@@ -119,4 +121,5 @@ class Subject:
         outputs = [spec.output_format(k, self.dtype, case.attributes) for k in range(max(len(spec.returns), 1))]
         formats = [*(dtypes.of(x) for x in case.inputs), *outputs]
         is_wide = any(each.bits == 64 and (each.is_float or not self.dtype.is_float) for each in formats)
+        is_wide |= any(x.dtype.kind in "iu" and np.any(x.astype(np.int32) != x) for x in case.inputs if x.itemsize == 8)
         return is_wide or (bool(case.attributes.get("dtype")) and outputs[0].bits == 64)

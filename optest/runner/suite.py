@@ -111,7 +111,8 @@ def load(
     loaded = Loaded(tests, found, catalogue, {})
     required = Catalogue([each for each in specs if each not in optional]) if optional else catalogue
     for spec in required.own.values():
-        has_kernel = any(spec.op in each.forward or spec.op in each.backward for each in found)
+        registered = (table.get(spec.op, ()) for each in found for table in (each.forward, each.backward))
+        has_kernel = any(dtype in spec.dtypes for kernels in registered for dtype in kernels)
         if _is_own(spec) and not has_kernel and spec.op in (ops or [spec.op]):
             _add_orphan(loaded, OpTest(spec, found[0], dtypes=dtypes or None, checks=checks or None))
     return loaded
@@ -123,7 +124,7 @@ def _is_own(spec: Spec) -> bool:
 
 def _add_orphan(loaded: Loaded, test: OpTest) -> None:
     names = " or ".join(each.name for each in loaded.found)
-    message = f"{test.spec.op} has a spec, but no kernel on {names}. Register one, or select other ops."
+    message = f"{test.spec.op} has a spec, but no kernel for its dtypes on {names}. Register one, or select other ops."
     for key in test.keys()[:1]:
         loaded.tests[key], loaded.orphans[key] = test, key.error(MISSING, message)
 

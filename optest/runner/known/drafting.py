@@ -9,15 +9,15 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.representer import RoundTripRepresenter
+from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
 
 from ...diagnosis.failure import VALUE
 from ...errors import UsageError
 from ...results import Key, Run
 from . import entries
 from .entries import Known
-from .scope import GAP, Scope
-from .ways import Seen, Written, is_exact, ways_of
+from .scope import Scope
+from .ways import Seen, Written, add_little, is_exact, ways_of
 
 _FORWARD_CHECKS = ("values", "shapes", "memory")
 
@@ -33,6 +33,7 @@ class _Representer(RoundTripRepresenter):
 
 
 _Representer.add_representer(float, _Representer.number)
+_Representer.add_representer(type(None), SafeRepresenter.represent_none)
 
 
 def _yaml() -> YAML:
@@ -109,12 +110,12 @@ def draft(runs: Sequence[Run], remarks: Sequence[str] = ()) -> str:
     )
 
 
-def _needs_ways(entry: Known, members: list[Seen]) -> bool:
+def _new_ways(entry: Known, members: list[Seen]) -> list[Written]:
+    """None for an entry that is tight as it stands."""
+    ways = ways_of(members, entry)
     if entry.ways or not all(sighting.is_excused for _, sighting in members):
-        return True
-    if entry.kind == VALUE:
-        return not is_exact(entry)
-    return any(GAP in sighting.seen.where for _, sighting in members)
+        return ways
+    return [] if (entry.kind == VALUE and is_exact(entry)) or add_little(ways, entry) else ways
 
 
 def _kept_ways(entry: Known, written: list[Any], members: list[Seen], ran: set[Key]) -> Iterator[Any]:
@@ -170,10 +171,9 @@ def tighten(path: Path, runs: Sequence[Run], redraws: bool) -> tuple[str, int, i
     count = 0
     for entry, node, old in zip(known, nodes, written, strict=True):
         members = by_entry[entry.digest]
-        if members and _needs_ways(entry, members):
+        if ways := _new_ways(entry, members):
             kept = _kept_ways(entry, old, members, ran) if old else map(_on_one_line, _parts_not_run(entry, ran))
-            new = [*kept, *map(_on_one_line, ways_of(members, entry))]
-            _set_ways(node, new)
+            _set_ways(node, [*kept, *map(_on_one_line, ways)])
             count += 1
         elif any("ways" in each for each in node.merge):  # it must not inherit those of the entry that it merges
             _set_ways(node, old)

@@ -19,6 +19,8 @@ _POINTS = (-math.inf, 0.0, math.inf, math.nan)
 
 
 def outward(value: float, is_up: bool, digits: int = 2) -> float:
+    if math.isinf(value):
+        return value
     rounding = decimal.ROUND_CEILING if is_up else decimal.ROUND_FLOOR
     rounded = float(decimal.Context(prec=digits, rounding=rounding).create_decimal(repr(value)))
     return math.copysign(FLOAT64.max, value) if math.isinf(rounded) else rounded

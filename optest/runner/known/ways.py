@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from ...diagnosis.failure import VALUE
 from ...results import Result, Sighting
 from . import regions, scope
 from .manners import Bounds
 from .regions import Region
-from .scope import GOT, RATIO, Scope
+from .scope import GAP, GOT, RATIO, Scope
 from .sightings import loaded
+from .spread import outward
 
 Seen = tuple[Result, Sighting]
 Written = dict[str, Any]
@@ -35,18 +37,27 @@ def _united(first: Bounds, second: Bounds) -> Bounds | None:
     return None if loses_its_place or not scope.is_narrow_ratio(where.get(RATIO, ())) else both
 
 
-def _fewest(sightings: Iterable[Seen]) -> list[Bounds]:
-    """Bounds that hold every sighting of one op and dtype. The values check sees most, so it goes first."""
-    kept: list[tuple[tuple[str, str], Bounds]] = []
+def _fewest(sightings: Iterable[Seen], is_placed: bool) -> list[Bounds]:
+    """Bounds that hold every sighting of one op and dtype. The values check sees most, so it goes first.
+
+    Where the entry itself says where, a way need not name its cases.
+    """
+    kept: list[tuple[str, str, Bounds]] = []
     for result, sighting in sorted(sightings, key=lambda each: (each[0].check != "values", -each[1].count)):
-        name, allowed = (result.check, sighting.manner), loaded(sighting.allowed)
-        unions = ((i, _united(bounds, allowed)) for i, (other, bounds) in enumerate(kept) if other == name)
-        position, union = next((each for each in unions if each[1]), (0, None))
-        if union:
-            kept[position] = name, union
-        elif not any(_holds(bounds, loaded(sighting.seen)) for _, bounds in kept):
-            kept.append((name, allowed))
-    return [bounds for _, bounds in kept]
+        allowed, seen = loaded(sighting.allowed), loaded(sighting.seen)
+        if is_placed and sighting.kind == VALUE:
+            allowed.cases = []
+        if any(check != result.check and _holds(bounds, seen) for check, _, bounds in kept):
+            continue
+        for i, (check, manner, bounds) in enumerate(kept):
+            is_alike = manner == sighting.manner and (is_placed or check == result.check)
+            if is_alike and (union := _united(bounds, allowed)):
+                kept[i] = check, manner, union
+                break
+        else:
+            if not any(_holds(bounds, seen) for _, _, bounds in kept):
+                kept.append((result.check, sighting.manner, allowed))
+    return [bounds for _, _, bounds in kept]
 
 
 def _number(value: float) -> float:
@@ -54,6 +65,9 @@ def _number(value: float) -> float:
 
 
 def _written_region(name: str, region: Region) -> tuple[str, Any]:
+    region = tuple(
+        (outward(low, False, 3), outward(high, True, 3)) if low < high else (low, high) for low, high in region
+    )
     if regions.contains(region, regions.mirrored(region)) and any(low < 0 for low, _ in region):
         name, region = f"abs({name})", tuple((max(low, 0.0), high) for low, high in region if not high < 0)
     spans = [math.nan if math.isnan(low) else [_number(low), _number(high)] for low, high in region]
@@ -83,7 +97,7 @@ def ways_of(sightings: Iterable[Seen], place: Scope) -> list[Written]:
         by_result.setdefault((result.op, result.dtype), []).append((result, sighting))
     shared: dict[tuple[str, str], tuple[Written, list[str]]] = {}
     for (op, dtype), members in sorted(by_result.items()):
-        for bounds in _fewest(members):
+        for bounds in _fewest(members, scope.says_where(place)):
             way = _written(bounds, place)
             shared.setdefault((op, repr(way)), (way, []))[1].append(dtype)
     ways = []
@@ -99,3 +113,12 @@ def is_exact(place: Scope) -> bool:
     """Whether a scope already gives the very results that the kernel returns, and where."""
     has_points = any(all(not low < high for low, high in region) for region in place.regions_of(GOT))
     return has_points and scope.says_where(place)
+
+
+def add_little(ways: list[Written], place: Scope) -> bool:
+    """Whether a bounded entry already says how its failure is wrong about as narrowly as these ways do."""
+    for way in ways:
+        has_results = any(regions.name_in(key) in (GOT, RATIO, GAP) for key in way.get("where", ()))
+        if has_results or any(2 * way[k] < place.ceilings.get(k, math.inf) for k in scope.CEILINGS if k in way):
+            return False
+    return True
