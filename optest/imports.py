@@ -53,6 +53,7 @@ class _Folder:
 
     def __init__(self, entries: Sequence[str], keeps_asserts: bool) -> None:
         self.entries, self.keeps_asserts = [each for each in entries if not _is_installed(each)], keeps_asserts
+        self.last_entries: list[str] = []  # those that its code appended, which come after Python's own
         self.modules: dict[str, ModuleType] = {}
         self.neighbours: dict[str, str] = {}  # the file behind each name that the folder offers
         self.shielded = set(_LIBRARIES)
@@ -63,7 +64,7 @@ class _Folder:
         found = (PathFinder.find_spec(each.name, self.entries) for each in pkgutil.iter_modules(self.entries))
         self.neighbours = {each.name: _resolved(each.origin) for each in found if each and each.origin}
 
-    def _rivals(self) -> list[str]:
+    def rivals(self) -> list[str]:
         """Loaded modules that have a neighbour's name. The standard library's stay, as they do for a script."""
         names = (self.neighbours.keys() & sys.modules.keys()) - self.shielded - sys.stdlib_module_names
         tops = {name for name in names if self.keeps_asserts or _file_of(sys.modules[name]) != self.neighbours[name]}
@@ -71,24 +72,32 @@ class _Folder:
 
     def enter(self) -> None:
         self.outer_path = sys.path[:]
-        sys.path[:0] = self.entries
-        self._outer = {name: sys.modules.pop(name) for name in self._rivals()}
+        self._own_path = sys.path[:] = self.entries + self.outer_path + self.last_entries
+        self._outer = {name: sys.modules.pop(name) for name in self.rivals()}
         self._outer |= {name: sys.modules[name] for name in self.modules.keys() & sys.modules.keys()}
         sys.modules.update(self.modules)
         self._count = len(sys.modules)
 
     def leave(self) -> None:
-        kept = []
-        if sys.path != self.entries + self.outer_path:
-            added = [str(each) for each in sys.path if each in self.entries or each not in self.outer_path]
-            self.entries = [os.path.abspath(each) for each in dict.fromkeys(added) if not _is_installed(each)]
-            kept = [each for each in added if _is_installed(each)]
+        kept = self._take_in_path() if sys.path != self._own_path else []
         if len(sys.modules) > self._count:
             self._claim(list(sys.modules)[self._count :])
         for name in self.modules:
             sys.modules.pop(name, None)
         sys.modules.update(self._outer)
         sys.path[:] = self.outer_path + kept
+
+    def _take_in_path(self) -> list[str]:
+        """Keep what the folder's code added to the path. What an installed library added is returned, for all."""
+        path = list(map(str, sys.path))
+        outer = [i for i, each in enumerate(path) if each in self.outer_path and _is_installed(each)]
+        start = min(outer, default=len(path))
+        is_new = [each in self.entries or path.count(each) > self.outer_path.count(each) for each in path]
+        own = [(i, os.path.abspath(each)) for i, each in enumerate(path) if is_new[i] and not _is_installed(each)]
+        self.entries = list(dict.fromkeys(each for i, each in own if i < start))
+        self.last_entries = list(dict.fromkeys(each for i, each in own if i >= start))
+        self.look_around()
+        return [each for each in path if each not in self.outer_path and _is_installed(each)]
 
     def _claim(self, names: list[str]) -> None:
         for name in sorted(names):
@@ -100,7 +109,7 @@ class _Folder:
 
     def _holds(self, module: ModuleType) -> bool:
         places = list(getattr(module, "__dict__", {}).get("__path__", [_file_of(module)]))
-        entries = set(map(_resolved, self.entries))
+        entries = set(map(_resolved, self.entries + self.last_entries))
         return any(os.path.dirname(_resolved(each)) in entries for each in places if each)
 
 
@@ -264,7 +273,15 @@ def _import_once(path: Path, is_spec: bool) -> tuple[ModuleType, Surroundings | 
         loaded = sys.modules.get(name) or (None if folder.keeps_asserts else _LOADED.get(name, {}).get(str(path)))
         if loaded and _file_of(loaded) == str(path):
             return sys.modules.setdefault(name, loaded), home
-        return _executed(path, _private_name(path) if loaded else name, package, is_spec), home
+        name, entries, earlier = _private_name(path) if loaded else name, folder.entries, set(folder.modules)
+        module = _executed(path, name, package, is_spec)
+    if folder.entries != entries and set(folder.rivals()) - folder.modules.keys():
+        # It put a working copy on the path, but a module of that name was loaded already. Now that is hidden.
+        for each in folder.modules.keys() - earlier:
+            _LOADED.get(each, {}).pop(_file_of(folder.modules.pop(each)), None)
+        with home.entered():
+            module = _executed(path, name, package, is_spec)
+    return module, home
 
 
 def import_file(path: Path, is_spec: bool = False) -> tuple[ModuleType, Surroundings | None]:

@@ -42,6 +42,7 @@ def scaled(factor):
         ("values", "where: {x: [80, inf], got: 1}", beyond(80, 1), beyond(80, 12345)),
         ("values", "where: {x: [80, inf]}, ways: [{where: {got: 1}}]", beyond(80, 1), beyond(80, 2)),
         ("values", "where: {x: nan, got: 0}", lambda x, y: np.nan_to_num(y, posinf=np.inf), beyond(-1, 0)),
+        ("values", "where: {x: [80, inf], got: 3.4028235e+38}", beyond(80, 3.4028235e38), beyond(80, 3.4028e38)),
         ("values", "max_ulp: 40", scaled(1 - 1e-6), scaled(1 - 1e-5)),
         ("values", "max_budgets: 8", scaled(1 - 1e-6), scaled(1 - 1e-5)),
         ("values", "max_ulp: 1e6", scaled(1 - 1e-6), lambda x, y: np.where(x == 1, np.nan, y)),

@@ -92,10 +92,12 @@ def test_tightening_keeps_reasons_and_comments_and_takes_in_no_new_bug(project):
     assert "It saturates." in project.results()["exp-mine-float32-values"]["known"]
 
     assert "wrong in another way" in project.optest(*run, env={"NEW": "1"}, status=1)
-    before = file.read_text()
+    before = file.read_text() + "  # The end.\n"
+    file.write_text(before)
     assert "and 1 drafted" in project.optest(*tighten, env={"NEW": "1"})
     file.write_text(before)
     assert "and 0 drafted" in project.optest(*tighten, "--redraw", env={"NEW": "1"})
+    assert all(kept in file.read_text() for kept in ("# Not run below.", "# The end."))
     project.optest(*run, env={"NEW": "1"})
     project.optest(*run, status=1)
 

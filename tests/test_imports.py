@@ -77,6 +77,24 @@ def test_a_spec_s_neighbour_is_not_the_backend_s(project):
     assert "got 3.0, wanted 2.0" in project.optest("run", "--backend", "k/b.py", "--specs", "specs", *ONE, status=1)
 
 
+@pytest.mark.parametrize("kernel", ["import kern\nexp = kern.exp", "exp = lambda x: __import__('kern').exp(x)"])
+def test_a_working_copy_is_judged_though_the_installed_one_was_loaded_first(project, kernel):
+    project.write("site/kern/__init__.py", RIGHT)
+    project.write("src/kern/__init__.py", WRONG)
+    project.write("specs/exp.yaml", "op: exp\nreference: kern.exp\ninputs: [x]")
+    head = "import sys, optest\nsys.path.insert(0, 'src')"
+    project.write("b/mine.py", f"{head}\n{kernel}\nb = optest.Backend('b')\nb.op('exp', 'f32')(exp)")
+    run = ("run", "--backend", "b/mine.py", "--specs", "specs", *ONE)
+    assert "got 0.0" in project.optest(*run, env={"PYTHONPATH": str(project.path / "site")}, status=1)
+    project.write("b/mine.py", (project.path / "b/mine.py").read_text().replace("insert(0, ", "append("))
+    project.optest(*run, env={"PYTHONPATH": str(project.path / "site")})
+
+
+def test_a_backend_in_a_list_is_found(project):
+    project.write("b.py", "import optest\na, more = optest.Backend('a'), [optest.Backend('b')]\nmore[0].op('exp')(abs)")
+    project.optest("run", "--backend", "b.py", *ONE, status=1)
+
+
 def test_a_file_that_two_folders_import_runs_once(project):
     project.write("common/registry.py", "import builtins\nbuiltins.RUNS = getattr(builtins, 'RUNS', 0) + 1")
     for name in "ab":

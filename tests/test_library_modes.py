@@ -92,6 +92,11 @@ def test_a_forward_that_is_as_wrong_without_autograd_fails_once(torch):
     assert [each.status for each in results] == ["fail", "pass"]
 
 
+def test_a_caller_s_inference_mode_hides_no_gradient(torch):
+    with torch.inference_mode():
+        assert gradient_of(lambda x: -x.detach() + (x - x.detach()), "torch").status == "fail"
+
+
 def test_a_gradient_that_is_lost_on_some_inputs_fails_and_none_at_all_is_unsupported(torch):
     result = gradient_of(lambda x: -x.detach() if x.numel() > 1000 else -x, "torch")
     assert [each.kind for each in result.findings] == ["no gradient"]

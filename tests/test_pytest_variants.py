@@ -97,6 +97,10 @@ def test_conftest_options_reach_the_kernel_and_wide_fixtures_run_once(kernels):
         def pytest_configure(config):
             kernels.CONFIG["block"] = config.getoption("block")
 
+        def pytest_sessionstart(session):
+            if not hasattr(session.config, "workerinput"):
+                print("once", file=open("starts", "a"), flush=True)
+
         @pytest.fixture(scope="session", autouse=True)
         def resource():
             print("up", file=open(f"log-{os.getpid()}", "a"), flush=True)
@@ -107,9 +111,13 @@ def test_conftest_options_reach_the_kernel_and_wide_fixtures_run_once(kernels):
     for name in "ab":
         tests = "".join(f"@one\ndef test_{i}(op_test): op_test.verify()\n" for i in range(2))
         kernels.write(f"test_{name}.py", f"from kernels import one\n{tests}")
-    assert "4 failed" in kernels.pytest("--block", "64", "--junitxml", "own.xml", status=1)
+    output = kernels.pytest("--block", "64", "--junitxml", "own.xml", status=1)
+    assert "4 failed" in output
     assert [each.read_text() for each in kernels.path.glob("log-*")] == ["up\ndown\n"] * 2
     assert 'failures="4"' in (kernels.path / "own.xml").read_text()
+    assert (kernels.path / "starts").read_text() == "once\n"
+    command = output.partition("Replay: optest ")[2].splitlines()[0]
+    assert "still fails" in kernels.optest(*shlex.split(command), status=1)
 
 
 def test_a_test_that_cannot_run_again_is_refused(kernels):
@@ -150,3 +158,36 @@ def test_a_run_of_nothing_leaves_the_last_report(kernels, options, status):
     before = {each.name: each.read_bytes() for each in (kernels.path / "reports").iterdir()}
     assert "Report:" not in kernels.pytest("--optest-out", "reports", *options, status=status)
     assert {each.name: each.read_bytes() for each in (kernels.path / "reports").iterdir()} == before
+
+
+@pytest.mark.parametrize("calls", ["check_output(); op_test.check_grad()", "check_grad(); op_test.check_output()"])
+def test_a_call_for_another_check_does_not_end_the_test(project, calls):
+    backend = (
+        "b = optest.Backend('b')\nb.op('negative', 'f32')(lambda x: +x)\nb.grad('negative', 'f32')(lambda dy, x: +dy)"
+    )
+    mark = "@optest.parametrize(b, dtypes='f32', checks=['memory', 'gradient'])"
+    project.write("test_it.py", f"import optest\n{backend}\n{mark}\ndef test(op_test): op_test.{calls}")
+    assert "2 failed" in project.pytest(status=1)
+
+
+def test_a_test_that_calls_nothing_fails(kernels):
+    kernels.write("test_it.py", "from kernels import one\n@one\ndef test(op_test): op_test.verify")
+    assert "checked nothing" in kernels.pytest(status=1)
+
+
+def test_parameters_in_another_order_are_matched_by_value(kernels):
+    kernels.write(
+        "test_it.py",
+        """
+        import os, pytest
+        from kernels import CONFIG, one
+        is_again = os.path.exists("seen") or open("seen", "w").close()
+
+        @pytest.mark.parametrize("config", [{"block": 64}, {"block": 128}][:: -1 if is_again else 1])
+        @one
+        def test(op_test, config, monkeypatch):
+            monkeypatch.setitem(CONFIG, "block", config["block"])
+            op_test.verify()
+        """,
+    )
+    kernels.pytest("-k", "config0", status=1)

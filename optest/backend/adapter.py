@@ -58,6 +58,10 @@ class Adapter:
         """Whether the library is in a mode in which its 64-bit integers are 32-bit ones."""
         return False
 
+    def training(self) -> contextlib.AbstractContextManager[Any]:
+        """Settings for a gradient check, whatever its caller has turned off."""
+        return contextlib.nullcontext()
+
     def call(self, work: Callable[[], Any]) -> Any:
         """Make one call of a kernel."""
         return work()

@@ -1,6 +1,7 @@
 """Finding backends: built in, in a file, over an array API namespace, or behind an entry point."""
 
 import importlib
+import itertools
 import os
 import pkgutil
 from collections.abc import Iterable
@@ -44,7 +45,9 @@ def origin(source: str) -> str:
 
 def _defined_in(found: object, source: str) -> list[Backend]:
     candidates = vars(found).values() if isinstance(found, ModuleType) else [found]
-    backends = list(dict.fromkeys(each for each in candidates if isinstance(each, Backend)))
+    groups: list[Any] = [each for each in candidates if type(each) in (list, tuple)]
+    groups += [each.values() for each in candidates if type(each) is dict]
+    backends = list(dict.fromkeys(each for each in itertools.chain(candidates, *groups) if isinstance(each, Backend)))
     if not backends:
         raise UsageError(f'{source} defines no backend. Add one at module level: backend = optest.Backend("mine")')
     return backends

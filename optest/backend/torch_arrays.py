@@ -42,6 +42,9 @@ class Arrays(Adapter):
         enter = getattr(torch.get_device_module(self.device), "device", None)
         return enter(self.device) if enter else contextlib.nullcontext()
 
+    def training(self) -> contextlib.AbstractContextManager[Any]:
+        return torch.inference_mode(False)
+
     def call(self, work: Callable[[], Any]) -> Any:
         """A check has more shapes than a model. Past its limit of recompiles, torch.compile would run them eagerly."""
         if (dynamo := sys.modules.get("torch._dynamo")) is None:

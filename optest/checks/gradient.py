@@ -22,7 +22,7 @@ from .derivative import Derivative
 from .forward import Forward
 from .invoke import Call, Slot
 from .memory import in_context
-from .outcome import NoGradient, Outcome, Problem
+from .outcome import Fatal, NoGradient, Outcome, Problem
 from .subject import Subject
 
 UNDER_AUTOGRAD = "under autograd"
@@ -82,9 +82,14 @@ def _no_gradient(subject: Subject, truth: Derivative, reason: NotDifferentiable)
 
 def _in_training(call: Call, truth: Forward, returned: Any) -> Outcome:
     """What is wrong with the outputs under autograd. Errors that a plain call makes too are for the other checks."""
-    outputs = call.collect(returned, truth.slots)
     plain_call = Call(call.subject, call.case)
-    plain = plain_call.collect(plain_call.forward(truth.slots), truth.slots)
+    try:
+        plain = truth.collect(plain_call, plain_call.forward(truth.slots))
+    except Fatal:
+        raise
+    except (Problem, Unsupported):
+        return Outcome()
+    outputs = truth.collect(call, returned)
     call.forget(plain_call.problems())
     if all(a.tobytes() == b.tobytes() for a, b in zip(outputs, plain, strict=True)):
         return Outcome()

@@ -68,6 +68,15 @@ def op_test(request: pytest.FixtureRequest) -> Any:
 
 
 @pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, Any, Any]:
+    __tracebackhide__ = True
+    answer = yield
+    if conclude := getattr(pyfuncitem.funcargs.get("op_test"), "conclude", None):
+        conclude()
+    return answer
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
     report = yield
     if call.when == "call" and (records := vars(item).pop("optest_records", None)):

@@ -36,11 +36,12 @@ class ItemSource:
 
     file: Path
     names: tuple[str, ...]
+    parameters: str
     earlier: tuple[Result, ...]  # what the item's calls before this one gave
 
     def within_test(self, key: Key, work: Callable[[OpTest], T]) -> T:
         session = rerun.hosting()
-        return session.within(session.find(self.file, self.names), self.earlier, work)
+        return session.within(session.find(self.file, self.names, self.parameters), self.earlier, work)
 
 
 def _tear_down() -> None:
@@ -76,8 +77,8 @@ class Supervisor:
         )
         theirs.close()
         os.close(lifeline)
-        neighbours = (each for each in item.session.items if each.path.parent == item.path.parent)
-        files = list(dict.fromkeys([*(each.path for each in neighbours if rerun.key_of(each)), item.path]))
+        neighbours = (each.path for each in item.session.items if each.path.parent == item.path.parent)
+        files = list(dict.fromkeys([*neighbours, item.path]))
         arguments = [*map(str, config.invocation_params.args)]
         if config.pluginmanager.hasplugin("_cov"):  # it would erase the data of the run that it is part of
             arguments.insert(0, "--no-cov")

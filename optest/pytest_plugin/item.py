@@ -1,5 +1,6 @@
 """The `op_test` that a test function gets: an `OpTest` for one result, run in a worker."""
 
+import shlex
 import tempfile
 import warnings
 import zlib
@@ -23,7 +24,7 @@ from ..runner.op_test import OpTest
 from ..runner.suite import device_of
 from .isolation import ItemSource, supervisor_for
 from .marks import Selected
-from .rerun import RERUN, names_of
+from .rerun import OPTIONS_MARK, RERUN, names_of, parameters_of
 
 _ANNOUNCED = pytest.StashKey[set[tuple[str, bool]]]()
 
@@ -36,8 +37,11 @@ class ItemTest(OpTest):
     def __init__(self, request: pytest.FixtureRequest) -> None:
         self._selected: Selected = request.param
         self._item, self._config = request.node, request.config
+        self._parameters = parameters_of(self._item)  # before the body can change them
         self._earlier: list[Result] = []
-        self._calls = 0
+        self._is_called = False
+        self._has_result = False
+        self._known_failure = ""
         self.key = self._selected.key
         seed = self._config.getoption("optest_seed")
         test = self._selected.test
@@ -48,7 +52,19 @@ class ItemTest(OpTest):
         return [self.key]
 
     def _results(self, keys: Iterable[Key]) -> list[Result]:
-        return [self._result(key) for key in keys]
+        found = [self._result(key) for key in keys]
+        self._is_called, self._has_result = True, self._has_result or bool(found)
+        return found
+
+    def conclude(self) -> None:
+        """After the test's body, which a skip or a known failure would have cut short of its other calls."""
+        __tracebackhide__ = True
+        if not self._is_called:
+            pytest.fail("this test checked nothing. Call op_test.verify()", pytrace=False)
+        if not self._has_result:
+            pytest.skip(f"this item is the {self.key.check} check")
+        if self._known_failure:
+            pytest.xfail(self._known_failure)
 
     def _result(self, key: Key) -> Result:
         settled = self._selected.settled or self.reason_not_to_run(key)
@@ -65,7 +81,7 @@ class ItemTest(OpTest):
         return option("optest_in_process") or option("usepdb", False) or option("trace", False)
 
     def _source(self, earlier: list[Result]) -> ItemSource:
-        return ItemSource(self._item.path, names_of(self._item), tuple(earlier))
+        return ItemSource(self._item.path, names_of(self._item), self._parameters, tuple(earlier))
 
     def _in_a_worker(self, job: Any) -> Any:
         settings, supervisor = self._selected.settings, supervisor_for(self._item, not self.backend.names_a_device)
@@ -88,7 +104,18 @@ class ItemTest(OpTest):
         if len(self._item.callspec.params) == 1:
             name = self._item.originalname
         call = f"#{len(self._earlier)}" if len(self._earlier) > 1 else ""
-        return "::".join([relative(str(self._item.path)), *classes, name]) + call
+        return "::".join([relative(str(self._item.path)), *classes, name]) + call + self._own_options
+
+    @property
+    def _own_options(self) -> str:
+        """Those that the run was given of the options that its conftests added."""
+        added = {name: option for option in self._config._parser._anonymous.options for name in option.names()}
+        words, chosen = list(map(str, self._config.invocation_params.args)), []
+        for i, word in enumerate(words):
+            if option := added.get(word.partition("=")[0]):
+                has_value = "=" not in word and option.attrs().get("action", "store") in ("store", "append")
+                chosen += words[i : i + 1 + has_value]
+        return OPTIONS_MARK + shlex.join(chosen) if chosen else ""
 
     def _replay_commands(self, result: Result) -> list[str]:
         """Without --optest-out, the failure is saved in pytest's cache."""
@@ -123,7 +150,7 @@ class ItemTest(OpTest):
     def _require(self, results: list[Result]) -> list[Result]:
         __tracebackhide__ = True
         if not results:
-            pytest.skip(f"this item is the {self.key.check} check")
+            return results
         (result,) = results
         message = inert(result.message)
         if result.failed:
@@ -133,5 +160,5 @@ class ItemTest(OpTest):
         for reason in result.stale:
             warnings.warn(f"stale known failure in {result.id}: {inert(reason)}", stacklevel=3)
         if result.status == "xfail":
-            pytest.xfail(message)
+            self._known_failure = message
         return results

@@ -12,6 +12,7 @@ from ..report.folder import Journal
 from ..report.text import inert
 from ..results import CHECKS, BackendInfo, Key, Result, Run
 from ..runner.environment import environment
+from .rerun import OPTIONS_MARK
 
 
 def _hide_folder_from_xdist(config: pytest.Config) -> None:
@@ -24,7 +25,8 @@ def _hide_folder_from_xdist(config: pytest.Config) -> None:
 
 
 def _variants(key: Key, members: list[tuple[Result, str]]) -> list[str]:
-    addresses = [address.replace(f"{key.id}-", "").replace(f"-{key.id}", "") for _, address in members]
+    items = (address.partition(OPTIONS_MARK)[0] for _, address in members)
+    addresses = [each.replace(f"{key.id}-", "").replace(f"-{key.id}", "") for each in items]
     names = [each.partition("::")[2] for each in addresses]
     names = names if len(set(names)) == len(set(addresses)) else addresses
     # A plugin may run one item several times.

@@ -6,6 +6,8 @@ on the item's own file, with its conftests, fixtures and body.
 
 import contextlib
 import os
+import re
+import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Generator, Sequence
@@ -28,6 +30,7 @@ _OPTIONS_OFF: dict[str, Any] = {
     **dict.fromkeys(["lf", "failedfirst", "stepwise", "cacheclear", "usepdb", "trace", "distload"], False),
     **{"numprocesses": 0, "dist": "no", "tx": [], "keyword": "", "markexpr": "", "log_file": os.devnull},
 }
+OPTIONS_MARK = " -- "  # in an address, before options for pytest
 _ADVICE = "Make it run the same way each time, or pass --optest-in-process."
 
 
@@ -38,6 +41,12 @@ def names_of(item: pytest.Item) -> tuple[str, ...]:
 
 def key_of(item: pytest.Item) -> Key | None:
     return getattr(getattr(getattr(item, "callspec", None), "params", {}).get("op_test"), "key", None)
+
+
+def parameters_of(item: Any) -> str:
+    """Its other parameters, as text that is the same in another process."""
+    others = {name: value for name, value in item.callspec.params.items() if name != "op_test"}
+    return re.sub(r"0x[0-9a-f]{6,}|id='\d+'", "", repr(others))
 
 
 class _Reached(pytest.skip.Exception):  # type: ignore[name-defined]
@@ -61,6 +70,7 @@ class Rerun:
     def __init__(self, files: Sequence[Path], then: Callable[["Rerun"], None]) -> None:
         self._files, self._then, self._output = files, then, sys.stdout
         self.items: dict[tuple[Path, tuple[str, ...]], pytest.Item] = {}
+        self._parameters: dict[pytest.Item, str] = {}
         self._visit: _Visit | None = None
         self._trouble = ""
 
@@ -77,13 +87,23 @@ class Rerun:
         return (yield)
 
     @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        """As in xdist, this attribute tells a conftest not to repeat what it does once a run, such as clearing up."""
+        vars(session.config)["workerinput"] = {"workerid": "optest", "workercount": 1}
+        try:
+            return (yield)
+        finally:
+            del vars(session.config)["workerinput"]
+
+    @pytest.hookimpl(wrapper=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
         session.config.args, session.config.option.pyargs = list(map(str, self._files)), False
         with contextlib.redirect_stdout(self._output):
             return (yield)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
-        self.items[item.path, names_of(item)] = item
+        if key_of(item):
+            self.items[item.path, names_of(item)], self._parameters[item] = item, parameters_of(item)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._note(report)
@@ -101,10 +121,24 @@ class Rerun:
             self._then(self)
         return True
 
-    def find(self, file: Path, names: tuple[str, ...]) -> pytest.Item:
-        if (file, names) not in self.items:
-            raise UsageError(f"{file} did not define {names[-1]} when it was run again. {_ADVICE}\n{self._trouble}")
-        return self.items[file, names]
+    def missing(self, file: object, name: str) -> UsageError:
+        return UsageError(f"{file} did not define the same {name} when it was run again. {_ADVICE}\n{self._trouble}")
+
+    def find(self, file: Path, names: tuple[str, ...], parameters: str) -> pytest.Item:
+        """Parameters that come from a set have another order here, and so their numbered ids may name others."""
+        if named := self.items.get((file, names)):
+            if self._parameters[named] == parameters:
+                return named
+            function = (named.parent, named.name.partition("[")[0], key_of(named))
+            for item, its_parameters in self._parameters.items():
+                if (
+                    its_parameters == parameters
+                    and (item.parent, item.name.partition("[")[0], key_of(item)) == function
+                ):
+                    return item
+            if sorted(self._parameters[named]) == sorted(parameters):  # a set within one
+                return named
+        raise self.missing(file, names[-1])
 
     def within(self, item: pytest.Item, earlier: Sequence[Result | None], work: Callable[[OpTest], T]) -> T:
         """Run the item, and do the work in place of the call on `op_test` that follows the `earlier` ones."""
@@ -160,7 +194,8 @@ def host(arguments: Sequence[str], files: Sequence[Path], scratch: str, serve: C
 
 
 def run_once(address: str, key: Key, work: Callable[[OpTest], T]) -> T:
-    """In this process. An address may leave out the item's parameters, and may end in # and the number of a call."""
+    """In this process. An address may leave out the item's parameters, and may add # and the number of a call."""
+    address, _, options = address.partition(OPTIONS_MARK)
     file, _, rest = address.partition("::")
     name, _, call = rest.rpartition("#") if rest.rpartition("#")[2].isdigit() else (rest, "", "1")
     answers: list[T] = []
@@ -170,14 +205,15 @@ def run_once(address: str, key: Key, work: Callable[[OpTest], T]) -> T:
         items = {"::".join(names): item for (_, names), item in rerun.items.items() if key_of(item) == key}
         names = next((each for each in items if name in (each, each.partition("[")[0])), None)
         try:
-            item = items[names] if names else rerun.find(Path(file), (f"{name} for {key.id}",))
-            answers.append(rerun.within(item, [None] * (int(call) - 1), work))
+            if names is None:
+                raise rerun.missing(file, f"{name} for {key.id}")
+            answers.append(rerun.within(items[names], [None] * (int(call) - 1), work))
         except BaseException as error:
             errors.append(error)
 
     sys.path.append(str(Path.cwd()))
     with tempfile.TemporaryDirectory(prefix="optest-") as scratch:
-        Rerun([Path(file).absolute()], then).run([file], scratch)
+        Rerun([Path(file).absolute()], then).run([file, *shlex.split(options)], scratch)
     if not answers:
         raise errors[-1]
     return answers[0]

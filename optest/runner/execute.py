@@ -75,6 +75,7 @@ def conditions(subject: Subject) -> Iterator[None]:
         warnings.catch_warnings(action="ignore"),
         floating_point.judging(),
         subject.backend.adapter.scope(),
+        subject.backend.adapter.training() if subject.check == "gradient" else contextlib.nullcontext(),
         subject.backend.adapter.wide_types(subject.backend.x64 or subject.dtype.bits == 64),
     ):
         yield

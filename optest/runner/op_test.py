@@ -213,7 +213,7 @@ def check(
     for wanted in test.checks or ():
         selected = [each for each in results if each.check == wanted]
         if selected and all(each.status in NOT_RUN for each in selected):
-            raise CheckFailed(f"nothing ran: {selected[0].message}", results)
+            raise CheckFailed(f"nothing ran of the {wanted} check: {selected[0].message}", results)
     return [each for each in results if each.status not in NOT_RUN]
 
 

@@ -1,7 +1,10 @@
 """Writing known-failures files from runs: drafting new entries, and tightening those of a file."""
 
+import bisect
 import io
+import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,7 +29,7 @@ class _Representer(RoundTripRepresenter):
     def number(self, value: float) -> Any:
         """As people type them, and as optest reads them."""
         if math.isfinite(value):
-            text = f"{value:g}" if float(f"{value:g}") == value else repr(value)
+            text = min((each for each in (f"{value:g}", repr(value)) if float(each) == value), key=len)
             is_whole = text.lstrip("-").isdigit()
             return self.represent_scalar(f"tag:yaml.org,2002:{'int' if is_whole else 'float'}", text.replace("+", ""))
         return self.represent_scalar("tag:yaml.org,2002:str", repr(value))
@@ -118,10 +121,13 @@ def _new_ways(entry: Known, members: list[Seen]) -> list[Written]:
     return [] if (entry.kind == VALUE and is_exact(entry)) or add_little(ways, entry) else ways
 
 
+def _has_every_check(entry: Known, ran: set[Key]) -> bool:
+    return {key.check for key in ran} >= set(entry.checks)
+
+
 def _kept_ways(entry: Known, written: list[Any], members: list[Seen], ran: set[Key]) -> Iterator[Any]:
     """The entry's present ways, for the ops and dtypes that the runs tell too little about."""
-    has_every_check = {key.check for key in ran} >= set(entry.checks)
-    redrawn = {(result.op, result.dtype) for result, _ in members} if has_every_check else set()
+    redrawn = {(result.op, result.dtype) for result, _ in members} if _has_every_check(entry, ran) else set()
     for way, node in zip(entry.ways, written, strict=True):
         pairs = {(op, dtype) for op in way.op or entry.op for dtype in way.dtypes or entry.dtypes}
         if not pairs or not pairs <= redrawn:
@@ -149,13 +155,34 @@ def _set_ways(node: CommentedMap, ways: list[Any]) -> None:
         node.move_to_end(own_keys[-1])
 
 
+def _entry_lines(text: str) -> list[int]:
+    document = _yaml().load(text) or []
+    nodes: Any = document if isinstance(document, list) else document.get("failures") or []
+    return [nodes.lc.item(i)[0] for i in range(len(nodes))]
+
+
+def _with_lost_comments(old: str, new: str) -> str:
+    """A comment after a way goes with it. Each that did comes back before the entry that followed it."""
+    comments = ((i, re.search(r"(^|\s)(#.*)", line)) for i, line in enumerate(old.splitlines()))
+    lost = [(i, found[2].rstrip()) for i, found in comments if found and found[2].rstrip() not in new]
+    if not lost:
+        return new
+    lines, old_starts = new.splitlines(), _entry_lines(old)
+    starts = [*_entry_lines(new), len(lines)]
+    for line, comment in reversed(lost):
+        lines.insert(starts[bisect.bisect(old_starts, line)], f"  {comment}")
+    return "\n".join(lines) + "\n"
+
+
 def tighten(path: Path, runs: Sequence[Run], redraws: bool) -> tuple[str, int, int]:
     """The file's new text, how many of its entries have new ways, and how many entries are new.
 
     An entry takes in what it excused, or would have if it had a bound. With `redraws`, it takes all in its place.
     """
     known = entries.read(path)
-    document = _yaml().load(path.read_bytes()) or CommentedMap(format=1)
+    data = path.read_bytes()
+    text = data.decode(json.detect_encoding(data))
+    document = _yaml().load(text) or CommentedMap(format=1)
     if isinstance(document, dict) and not document.get("failures"):
         document["failures"] = CommentedSeq()
     nodes = document if isinstance(document, list) else document["failures"]
@@ -171,6 +198,8 @@ def tighten(path: Path, runs: Sequence[Run], redraws: bool) -> tuple[str, int, i
     count = 0
     for entry, node, old in zip(known, nodes, written, strict=True):
         members = by_entry[entry.digest]
+        if old and not _has_every_check(entry, ran):  # its ways all stay, so it needs no more for what they excuse
+            members = [each for each in members if not each[1].is_excused]
         if ways := _new_ways(entry, members):
             kept = _kept_ways(entry, old, members, ran) if old else map(_on_one_line, _parts_not_run(entry, ran))
             _set_ways(node, [*kept, *map(_on_one_line, ways)])
@@ -179,4 +208,4 @@ def tighten(path: Path, runs: Sequence[Run], redraws: bool) -> tuple[str, int, i
             _set_ways(node, old)
     drafts = list(_drafts(runs, strays))
     nodes.extend(drafts)
-    return _text(document), count, len(drafts)
+    return _with_lost_comments(text, _text(document)), count, len(drafts)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import Array
+from ...dtypes import Array, Format
 from ...spec.fields import interval, number
 
 Span = tuple[float, float]
@@ -24,6 +24,13 @@ def parse(value: Any) -> Region:
 def inside(values: Array, region: Region) -> Array:
     hits = [np.isnan(values) if math.isnan(low) else (low <= values) & (values <= high) for low, high in region]
     return reduce(np.logical_or, hits, np.False_)
+
+
+def as_stored(region: Region, dtype: Format) -> Region:
+    """With each single number also as the dtype holds it, so that one copied from a message matches."""
+    points = (low for low, high in region if low == high and dtype.is_float and dtype.bits < 64)
+    rounded = ((point, float(dtype.round(point))) for point in points)
+    return region + tuple((near, near) for point, near in rounded if abs(near - point) < abs(point) / 2)
 
 
 def joined(spans: Iterable[Span]) -> Region:

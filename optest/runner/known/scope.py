@@ -77,10 +77,9 @@ class Scope(Section):
             if name in spec.attributes:
                 value = case.attributes[name]
                 values = np.float64(value) if isinstance(value, int | float) else np.empty(0)
-            elif name in arrays:
-                values = dtypes.widen(np.asarray(arrays[name]))
-            elif name in spec.inputs:
-                values = dtypes.widen(case.inputs[list(spec.inputs).index(name)])
+            elif name in arrays or name in spec.inputs:
+                stored = np.asarray(arrays[name] if name in arrays else case.inputs[list(spec.inputs).index(name)])
+                values, region = dtypes.widen(stored), regions.as_stored(region, dtypes.of(stored))
             else:
                 return np.False_
             hits = regions.inside(np.abs(values.astype(float)) if name != key else values, region)
@@ -97,9 +96,11 @@ class Scope(Section):
         if not self._has_case(case):
             return np.False_
         c = output.comparison
-        arrays = {GOT: c.got, WANTED: c.expected.value}
+        arrays = {WANTED: c.expected.value}
         if spec.structure.elementwise:
             arrays = output.aligned | arrays
+        if any(self.regions_of(GOT)):
+            arrays[GOT] = c.dtype.cast(c.got)
         if any(self.regions_of(RATIO)):
             arrays[RATIO] = c.got / c.expected.value
         inside = self._in_regions(spec, case, arrays)
