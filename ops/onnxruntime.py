@@ -61,6 +61,7 @@ _MISSING = "|".join(
         # Limits that the runtime states in so many words.
         r"(KV number of heads|Batch size|Q number of heads|\w+ sequence length) must be greater than 0",
         r"batch_size is < 1",
+        r"fmod attribute must be true for floating point types",  # in older opsets
     ]
 )
 _ATTENTION = ("attention", "grouped_attention", "masked_attention")
