@@ -86,10 +86,10 @@ def backend_of(name: str, module: str) -> optest.Backend:
         library=module,
         known_failures=_known_failures(module),
     )
+    xp = _Namespace(None if backend.unavailable else backend.adapter.module)
     if not backend.unavailable:
         package = sys.modules[module.partition(".")[0]]
         backend.library = f"{module} {getattr(package, '__version__', '')}".strip()
-    xp = _Namespace(None if backend.unavailable else backend.adapter.module)
     for op, function in OPS.items():
         precision = "half_accumulate" if module == "numpy" and op in _NUMPY_HALF_ACCUMULATE else None
         register = backend.op(op, _NUMPY_DTYPES if has_own_adapter else "all", precision=precision)
