@@ -3,12 +3,15 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+# The oldest runtime has no Attention, and holds bfloat16 only to move it.
+ONNX_SAMPLE = ("--op", "add,concat,attention", "--dtype", "float32,bfloat16", "--check", "values")
 
 
 def call(*command, **options):
@@ -58,3 +61,37 @@ def test_an_installed_copy_runs_outside_the_checkout(tmp_path, source, package):
     optest = python.with_name("optest")
     assert "Passed" in call(optest, "run", "--op", "digamma", "--op", "softmax", "--dtype", "bf16", cwd=tmp_path)
     assert "workflows" in call(optest, "init", cwd=tmp_path)
+
+
+def floors(extra=None):
+    """The dependencies, or those of one extra, each pinned to the oldest release that pyproject.toml admits."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    requirements = project["optional-dependencies"][extra] if extra else project["dependencies"]
+    assert all(">=" in each for each in requirements), "a dependency has no floor"
+    return [each.replace(">=", "==") for each in requirements]
+
+
+@pytest.mark.skipif(not os.environ.get("OPTEST_REQUIRE_ALL"), reason="it downloads old releases, so it is left to CI")
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="the oldest releases have no wheels for this Python")
+def test_the_oldest_admitted_releases_work(tmp_path, source):
+    python, project = tmp_path / "env/bin/python", tmp_path / "project"
+    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
+    install = (sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "--only-binary", ":all:")
+    call(*install, wheel_of(source), *floors(), *floors("onnxruntime"))
+    project.mkdir()
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "PYTHONPATH"))}
+
+    def run(program, *arguments):
+        return call(python.with_name(program), *arguments, cwd=project, env=environment)
+
+    assert "--backend" in run("optest", "run", "--help")
+    sample = ("--op", "digamma,softmax,normal,tanh", "--dtype", "float32,bfloat16", "-j", "1")
+    assert "Passed" in run("optest", "run", *sample, "--out", "cpu")
+    assert "Passed" in run("optest", "run", "--backend", "onnxruntime", *ONNX_SAMPLE, "-j", "1", "--out", "onnx")
+    run("optest", "diff", "cpu", "cpu")
+    run("optest", "schema")
+    run("optest", "init")
+    run("optest", "lint")
+    assert "Passed" in run("optest", "run", "-j", "1")
+    assert " passed" in run("pytest", "-n", "1", "--optest-out", "from-pytest")
+    assert (project / "from-pytest/index.html").exists()
