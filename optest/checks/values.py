@@ -24,8 +24,6 @@ _EXAMPLE_RTOL, _EXAMPLE_ATOL = 2e-6, 1e-7
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
-    for entry in subject.spec.examples if subject.shapes is None else ():
-        check_example(subject.spec, entry)
     return subject.plan.values()
 
 
@@ -49,7 +47,7 @@ def examine(subject: Subject, case: Case) -> Outcome:
     if case.group == "large" and subject.spec.structure.elementwise and _repeat(case.inputs):
         return _examine_repeating(subject, case)
     truth, call = subject.builder.derived(case, "forward", lambda: Forward(subject.spec, case)), Call(subject, case)
-    return judge(truth, call, call.collect(call.forward(truth.slots), truth.slots))
+    return judge(truth, call, truth.collect(call, call.forward(truth.slots)))
 
 
 def _repeat(arrays: Sequence[Array]) -> bool:
@@ -66,12 +64,13 @@ def _examine_repeating(subject: Subject, case: Case) -> Outcome:
     if _repeat(outputs):
         outcome = judge(first, call, [x.ravel()[:PERIOD] for x in outputs])
         if not outcome.is_wrong:
-            judged = sum(each.comparison.count for each in outcome.outputs)
-            return replace(outcome, more_values=judged * (outputs[0].size - PERIOD) // PERIOD)
+            later = outputs[0].size - PERIOD
+            judged = sum(each.comparison.count for each in outcome.outputs) * later // PERIOD
+            return replace(outcome, more_values=judged, more_unjudged=later * len(outputs) - judged)
     return judge(Forward(subject.spec, case), call, outputs)
 
 
 def judge(truth: Forward, call: Call, outputs: Sequence[Array]) -> Outcome:
     outcome = truth.outcome(call, outputs)
-    outcome.problems += samples.ask_checker(truth.spec, truth.case, outputs)
+    outcome.problems += truth.objections(outputs, call.subject.classes)
     return outcome
