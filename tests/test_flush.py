@@ -46,7 +46,11 @@ def topk(flush):
     return kernel
 
 
-KERNELS = [floor_divide, maximum, relu, sort, topk]
+def nonzero(flush):
+    return lambda x: np.nonzero(flush(x))
+
+
+KERNELS = [argsort, floor_divide, maximum, nonzero, relu, sort, topk]
 
 
 def values_result(op, kernel, dtype="float32", **declared):
