@@ -39,10 +39,10 @@ def test_inputs_are_complete_before_a_kernel_is_called():
     optest.check(negative, "negative", dtypes=["float32"], arrays="cupy", flush_subnormals=True)
 
 
-@pytest.mark.parametrize("op", ["argmax", "argmin", "i0", "i1", "nextafter", "remainder"])
+@pytest.mark.parametrize("op", ["argmax", "argmin", "copysign", "i0", "i1", "nextafter", "remainder", "signbit"])
 def test_the_cuda_backend_is_right_where_cupy_is_not(project, op):
     needs_gpu()
-    project.optest("run", "--backend", "cuda", "--op", op, "--dtype", "float32,float64", "--check", "values", "-j", "1")
+    project.optest("run", "--backend", "cuda", "--op", op, "--dtype", "floats", "--check", "values", "-j", "1")
 
 
 def absence(device=None):
