@@ -90,7 +90,8 @@ class Derivative(Truth):
         p, screened, is_close_call = self.precision(classes), [], np.zeros(self.y.size, bool)
         for got, g, slot in zip(outputs, self.closed_values, self.slots, strict=True):
             least = _least_budget(p, g, np.abs(self.dy))
-            screened.append(compare(got.ravel(), Expected(g, settle(g, least, ~np.isfinite(g))), slot.dtype))
+            expected = Expected(g, settle(g, least, ~np.isfinite(g)))
+            screened.append(compare(got.ravel(), expected, slot.dtype, p.flushes))
             is_close_call |= screened[-1].wrong | (screened[-1].error > least / 4)
         chosen = np.flatnonzero(is_close_call | (np.arange(self.y.size) % 32 == 0))
         if chosen.size > self.y.size / 2:

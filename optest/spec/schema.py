@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import dtypes
 from .model import HARD_DATA, KINDS, Spec
-from .sections import AXIS_KINDS
+from .sections import AXIS_KINDS, Distribution
 
 
 def _without_noise(node: Any) -> Any:
@@ -21,6 +21,7 @@ def _one_or_many(item: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def schema() -> dict[str, Any]:
+    Distribution.model_rebuild()  # before 2.14, pydantic cannot show a default whose model is not built yet
     root = _without_noise(Spec.model_json_schema())
     keys, parts = root["properties"], root["$defs"]
 
