@@ -25,7 +25,15 @@ failures:
     version: "2.4"
     reason: "Convention: 8-bit integers give float16, with its precision and range."
   - {<<: *narrow, op: exp, max_ulp: null, where: {x: [12, 88], got: inf}}
-  - {<<: *narrow, op: exp, max_ulp: null, dtypes: [int8], where: {x: [-104, -10], got: [0, 4.6e-5]}}
+  - <<: *narrow
+    op: exp
+    max_ulp: null
+    dtypes: [int8]
+    where: {x: [-104, -10], got: [0, 4.6e-5]}
+    ways:
+      - {where: {got: 0, wanted: [7e-61, 3e08]}, max_error: 6.1e-08}
+      - {where: {abs(x): [2.5, 52]}, max_ulp: 41000}
+      - {where: {abs(x): [3.5, 68], got/wanted: [0.779, 1.8]}, max_budgets: 3.8e06}
   - &i0
     op: i0
     checks: [values, shapes, memory]
@@ -46,6 +54,9 @@ failures:
     where: {x1: [[-inf, -inf], [0, 0]], x2: 0.5}
     version: "2.4"
     reason: "Defect: a scalar exponent of 0.5 takes sqrt, which differs from pow at -0 and -inf."
+    ways:
+      - {where: {x1: -inf, got: nan, wanted: inf}}
+      - {where: {x1: 0, got: 0}}
   - &sinc
     op: sinc
     checks: [values]
@@ -61,3 +72,7 @@ failures:
     where: {abs(x): [0.03, 20860]}
     max_ulp: 14000
     reason: "Defect: pi * x is rounded to float16, so results near a root have no right digit."
+    ways:
+      - {where: {got: [[-0.036, -2.14e-15], [2.05e-15, 0.056]]}, max_error: 0.0031}
+      - {where: {abs(x): [0.82, 1200], got/wanted: [0.355, 2.83]}, max_error: 0.003}
+      - {max_ulp: 80}

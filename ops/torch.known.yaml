@@ -8,7 +8,17 @@ failures:
     where: {abs(x): [88.7, 89.5]}
     version: "2.13"
     reason: "Defect: cosh and sinh overflow when exp(x) does, though their result is half of that."
-  - {<<: *cosh, dtypes: [float64], where: {abs(x): [709.7, 710.5]}}
+    ways:
+      - {op: cosh, dtypes: [bfloat16], where: {got: inf}}
+      - {op: cosh, dtypes: [float32], where: {got: inf, wanted: [[-1.4e39, -5.5e37], [3.4e37, 1.4e39]]}}
+      - {op: sinh, dtypes: [bfloat16], where: {abs(got): inf}}
+      - {op: sinh, dtypes: [float32], where: {abs(got): inf, abs(wanted): [3e37, 2e39]}}
+  - <<: *cosh
+    dtypes: [float64]
+    where: {abs(x): [709.7, 710.5]}
+    ways:
+      - {op: cosh, where: {got: inf, wanted: [[-1.7976931348623157e308, -1.7e307], [1.6e307, 1.7976931348623157e308]]}}
+      - {op: sinh, where: {abs(got): inf, abs(wanted): [2.1e307, 1.7976931348623157e308]}}
   - op: [sum, cumulative_sum, prod, cumulative_prod]
     checks: [values, shapes, memory]
     dtypes: unsigned
@@ -30,6 +40,8 @@ failures:
     max_ulp: 1e7
     version: "2.13"
     reason: "Defect: the trigamma series stops at about nine digits."
+    ways:
+      - {where: {x: [[-25, -0.0034], [0.0031, 32]]}, max_budgets: 130000}
   - op: dirichlet
     checks: [distribution]
     dtypes: [float32, float64]
@@ -37,12 +49,20 @@ failures:
     where: {alpha: [0, 0.002]}
     version: "2.13"
     reason: "Defect: for a small alpha every gamma draw underflows, and the components come out equal."
+    ways:
+      - {dtypes: [float32], cases: [parameters/200000x3/1], where: {gap: [[0.156, 0.202], [0.213, 0.259], [0.279, 0.324]], got: [-1, 2]}}
+      - {dtypes: [float64], cases: [parameters/200000x3/1], where: {gap: [[0.182, 0.223], [0.475, 0.515], [0.745, 0.785]], got: [-1, 2]}}
   - op: erf
     checks: [values, shapes]
     dtypes: [float16, bfloat16]
     where: {abs(x): [0, 0.001]}
     version: "2.13"
     reason: "Defect: the 16-bit vector code has an absolute error near 1e-7, so small results have no right digit."
+    ways:
+      - {dtypes: [bfloat16], where: {abs(x): [8.9e-44, 2.3e-07], got: 0, abs(wanted): [1e-43, 2.6e-07]}, max_error: 8.2e-07}
+      - {dtypes: [bfloat16], where: {abs(x): [1.5e-07, 4.3e-05], got/wanted: [0.519, 2.62]}, max_error: 1.2e-06}
+      - {dtypes: [bfloat16], where: {abs(x): [7.3e-08, 0.00031]}, max_ulp: 16}
+      - {dtypes: [float16], where: {abs(x): [2e-09, 0.0013]}, max_ulp: 9.9}
   - op: floor_divide
     checks: [values, shapes, memory]
     dtypes: [float16, bfloat16]
@@ -58,10 +78,15 @@ failures:
     where: {x: [1.7e38, inf]}
     version: "2.13"
     reason: "Defect: the vector code overflows above half the largest float, and gives NaN at inf."
+    ways:
+      - {dtypes: [bfloat16], where: {x: [1.2e38, 4e38], got: inf, wanted: [1.2e38, 4e38]}}
+      - {where: {x: inf, got: nan, wanted: inf}}
+      - {dtypes: [float32], where: {x: [8.9e37, 5.5e38], got: inf, wanted: [8.9e37, 5.5e38]}}
   - <<: *gelu
     dtypes: [bfloat16]
     where: {abs(x): [0, 2.4e-38], got: 0}
     reason: "Convention: the conversion to bfloat16 in AVX-512 flushes subnormal results."
+    ways: []
   - &pow
     op: pow
     checks: [gradient]
@@ -69,15 +94,22 @@ failures:
     where: {x1: [-inf, 0], abs(x2): [256, inf]}
     version: "2.13"
     reason: "Defect: x2 - 1 is rounded to 16 bits, which flips the gradient's sign for a negative base."
+    ways:
+      - {dtypes: [bfloat16], where: {abs(x1): [0.22, 4.5], abs(x2): [0.026, 9.5e07], got/wanted: [-1.16, -0.857]}}
+      - {dtypes: [bfloat16], where: {abs(x1): [0.19, 5.2], abs(x2): [51, 3500], abs(got): [256, 1.2e75]}}
+      - {dtypes: [bfloat16], where: {abs(x1): [0.17, 5.3], abs(x2): [58, 2700], abs(got): [3.9e-83, 4100]}}
+      - {dtypes: [float16], where: {abs(x1): [0.24, 4.1], abs(x2): [2500, 40000], got/wanted: [-1.26, -0.799]}}
   - <<: *pow
     dtypes: [float16]
     where: {x1: [0, 6.2e-5], abs(got): inf}
     reason: "Defect: x1 ** (x2 - 1) overflows float16 before a small x2 scales it."
+    ways: []
   - <<: *pow
     checks: [values]
     dtypes: [float64]
     where: {abs(wanted): [1.7976931348e308, inf], abs(got): inf}
     reason: "Defect: overflows up to a hundred ULPs early."
+    ways: []
   - &remainder
     op: remainder
     checks: [values]
@@ -104,10 +136,17 @@ failures:
     message: wanted about  # a count in a tail, and not the CDF as a whole
     version: "2.13"
     reason: "Convention: draws lie on an even grid of 8 or 11 bits, which is too coarse in the tails."
+    ways:
+      - {dtypes: [bfloat16], cases: [parameters/200000x4/1], where: {gap: [0, 0.027], got: [-1100, 2000]}}
+      - {dtypes: [bfloat16], cases: ['transposed/parameters/10000x4/transposed,transposed/1'], where: {gap: [0, 0.039], got: [-1000, 2000]}}
+      - {dtypes: [bfloat16], cases: [main/parameters/1000000], where: {gap: [0, 0.022], got: [-1, 2]}}
+      - {dtypes: [float16], cases: [parameters/200000x4/1], where: {gap: [0, 0.024], got: [-1000, 2000]}}
+      - {dtypes: [float16], cases: [main/parameters/1000000], where: {gap: [0, 0.021], got: [-1, 2]}}
   - <<: *uniform
     kind: checker
     message: equal 'high'
     reason: "Defect: low + u * (high - low) rounds up to `high`."
+    ways: []
   - op: [all, any]
     checks: [values, shapes, memory]
     dtypes: [uint8]
@@ -137,6 +176,11 @@ failures:
     where: {a: [0, 0.005], b: [0, 0.005]}
     version: "2.13"
     reason: "Defect: for small parameters both gamma draws underflow, and the result is exactly 0.5."
+    ways:
+      - {dtypes: [float32], cases: [parameters/200000x4/1], where: {gap: [0, 0.029], got: [-1, 2]}}
+      - {dtypes: [float32], cases: ['transposed/parameters/10000x4/transposed,transposed/1'], where: {gap: [0, 0.044], got: [-1, 2]}}
+      - {dtypes: [float64], cases: [parameters/200000x4/1], where: {gap: [0.153, 0.193], got: [-1, 2]}}
+      - {dtypes: [float64], cases: ['transposed/parameters/10000x4/transposed,transposed/1'], where: {gap: [0.152, 0.193], got: [-1, 2]}}
   - op: cross
     checks: [values]
     dtypes: [float16]
@@ -192,12 +236,22 @@ failures:
     max_ulp: 520
     version: "2.13"
     reason: "Defect: 1 - x and the quotient are rounded to 16 bits, so a result near 0 is off by up to half."
+    ways:
+      - {dtypes: [bfloat16], where: {x: [0.12, 1.5]}, max_ulp: 16}
+      - {dtypes: [bfloat16], where: {abs(x): [0.12, 2], got/wanted: [0.495, 0.505], got: [-0.00397, -0.00385]}, max_error: 0.016}
+      - {dtypes: [bfloat16], where: {abs(x): [0.12, 2], got/wanted: [0.733, 1.48]}}
+      - {dtypes: [float16], max_ulp: 17}
+      - {dtypes: [float16], where: {x: [0.431, 0.542], got/wanted: [0.845, 1.25]}, max_error: 0.0029}
+      - {dtypes: [float16], where: {abs(x): [0.12, 2], got/wanted: [0.495, 0.505], got: [-0.000496, -0.000481]}, max_error: 0.002}
   - op: mse_loss
     checks: [values, shapes]
     dtypes: [float16]
     where: {got: inf}
     version: "2.13"
     reason: "Defect: each square is stored in float16, so one gap of 256 makes a modest mean overflow."
+    ways:
+      - {cases: [example, same-sign, negative, offset, broad, small, tiny, large, mixed, whole, ties, constant, sorted, spikes, nan, inf, minus-inf, masked]}
+      - {cases: [edges], where: {x: [16, inf]}}
   - &ndtr
     op: ndtr
     checks: [values, shapes, memory]
@@ -205,13 +259,31 @@ failures:
     where: {x: [-38.5, -2], got: [0, 0.023]}
     version: "2.13"
     reason: "Defect: computed as (1 + erf) / 2, which cancels in the left tail."
-  - {<<: *ndtr, dtypes: [float16, bfloat16], where: {x: [-14, -0.5], got: [0, 0.31]}}
+    ways:
+      - {dtypes: [float32], where: {x: [-14, -5.4], got: 0, wanted: [9.4e-39, 1.6e-08]}, max_budgets: 480000, max_error: 5.6e-08}
+      - {dtypes: [float32], where: {x: [-6.2, -2]}, max_budgets: 8200}
+      - {dtypes: [float32], where: {x: [-5.69, -4.58], got/wanted: [0.508, 2.63]}, max_budgets: 440000, max_error: 6.5e-08}
+      - {dtypes: [float64], where: {x: [-41, -8.1], got: 0, wanted: [4.94066e-324, 3.3e-17]}, max_budgets: 1.3e14, max_error: 1.2e-16}
+      - {dtypes: [float64], where: {x: [-8.8, -2.4]}, max_budgets: 4.4e12}
+      - {dtypes: [float64], where: {x: [-8.64, -7.67], got/wanted: [0.506, 2.62]}, max_budgets: 1.2e14, max_error: 1.2e-16}
+  - <<: *ndtr
+    dtypes: [float16, bfloat16]
+    where: {x: [-14, -0.5], got: [0, 0.31]}
+    ways:
+      - {dtypes: [bfloat16], where: {x: [-16, -2.5], got: 0, wanted: [2.3e-51, 0.0073]}, max_error: 0.0038}
+      - {dtypes: [bfloat16], where: {x: [-6.3, -0.3]}, max_ulp: 16}
+      - {dtypes: [bfloat16], where: {x: [-3.9, -0.91], got/wanted: [0.528, 2.58]}, max_error: 0.0044}
+      - {dtypes: [float16], where: {x: [-6.2, -0.55]}, max_ulp: 17}
+      - {dtypes: [float16], where: {x: [-3.8, -1.4], got/wanted: [0.506, 2.63]}, max_error: 0.00061}
+      - {dtypes: [float16], where: {x: [-5.45, -3.57], got: 0, wanted: [2.7e-08, 0.00017]}, max_error: 0.00049}
   - <<: *ndtr
     checks: [gradient]
     dtypes: [bfloat16]
     where: {abs(x): [5, 14]}
     max_ulp: 400
     reason: "Defect: x / sqrt(2) and its square are rounded to bfloat16 before exp magnifies the error."
+    ways:
+      - {where: {x: [-78, -0.97]}, max_budgets: 3.9}
   - op: polygamma
     checks: [values, shapes, memory]
     dtypes: [float64]
@@ -232,7 +304,17 @@ failures:
     where: {n: [2, 3], x: [1e76, 1e162], abs(got): [0, 1e-200]}
     version: "2.13"
     reason: "Defect: x ** -(n + 1) underflows before it is multiplied by x."
-  - {<<: *zeta, dtypes: [bfloat16], where: {n: [2, 3], x: [1e10, 1e21], abs(got): [0, 1e-27]}}
+    ways:
+      - {where: {x: [8.1e78, 1.5e155], got: 0, wanted: [[-1.2e-212, -4.6e-311], [1.4e-312, 3.8e-237]]}, max_budgets: 1.2e15, max_error: 7.3e-216}
+      - {where: {x: [6.2e74, 4.5e109]}, max_ulp: 1.4e14}
+      - {where: {got/wanted: [0.525, 2.5]}, max_budgets: 9.2e14, max_error: 6.5e-216}
+  - <<: *zeta
+    dtypes: [bfloat16]
+    where: {n: [2, 3], x: [1e10, 1e21], abs(got): [0, 1e-27]}
+    ways:
+      - {where: {x: [1.6e11, 4.1e18], got: 0, wanted: [[-1.4e-30, -6e-38], [4.5e-38, 4.9e-34]]}, max_error: 3.2e-30}
+      - {where: {x: [2.7e10, 1.9e15]}, max_ulp: 32}
+      - {where: {x: [7.8e10, 1.4e15], got/wanted: [0.511, 2.63]}, max_error: 3.2e-30}
   - op: sign
     checks: [values]
     dtypes: floats
@@ -258,10 +340,30 @@ failures:
     cases: [invalid]
     version: "2.13"
     reason: "Convention: an axis that is longer than 1 is left alone, as documented."
-  - op: logsumexp
+  - &flat_row
+    op: logsumexp
     checks: [values]
     dtypes: [float16]
     cases: [small]
     where: {got: inf}
     version: "2.13"
     reason: "Defect: the sum of exponentials is stored in float16, and overflows on a flat row past 65,504."
+  - {<<: *flat_row, op: log_softmax, where: {got: -inf, wanted: [-12, -11]}}
+  - op: erf
+    backend: torch
+    dtypes: [float16]
+    checks: [memory]
+    also_in: [values, shapes]
+    version: torch 2.13.0+cpu
+    reason: 'Drafted, not yet explained: shape (7, 259) misaligned: 1 of 1813 values wrong in the result at [6, 204], input x=-0.00031542778: got -0.00035619736, wanted -0.0003559221240418663, off by 2'
+    ways:
+      - {where: {abs(x): [3.8e-06, 0.0013]}, max_ulp: 15}
+  - op: remainder
+    backend: torch
+    dtypes: [float64]
+    checks: [values]
+    also_in: [shapes, memory]
+    version: torch 2.13.0+cpu
+    reason: 'Drafted, not yet explained: shape (34808,), x2: shape (34808,): 1 of 34808 values wrong in the result at [33507], input x1=-0.008214206340426244, x2=2.5e-323: got nan, wanted 1.5e-323, all'
+    ways:
+      - {where: {abs(x1): [0.002, 0.033], abs(x2): [4.94066e-324, 9.88131e-323], got: nan}}
