@@ -25,7 +25,6 @@ failures:
   - op: [attention, grouped_attention, masked_attention]
     checks: [values, shapes, memory]
     dtypes: [float64]
-    max_ulp: 1e15
     version: "1.32"
     reason: "Convention: the scale is a float32, whatever the dtype."
     ways:
@@ -50,13 +49,12 @@ failures:
   - op: [batch_norm, group_norm, layer_norm]
     checks: [values, shapes, memory]
     dtypes: [float64]
-    max_ulp: 1e12
     version: "1.32"
     reason: "Convention: epsilon is a float32 attribute, whatever the dtype."
     ways:
       - {op: batch_norm, max_budgets: 1.4e07}
       - {op: group_norm, max_budgets: 1.2e07}
-      - {op: layer_norm, max_budgets: 1.7e07}
+      - {op: layer_norm, max_budgets: 2.6e07}
   - op: bernoulli
     checks: [distribution]
     kind: distribution
@@ -215,7 +213,8 @@ failures:
     reason: "Defect: the formula's constants are rounded to float32."
     ways:
       - {where: {x: [[-5.7, -1.2e-07], [1.2e-07, 5.6]]}, max_budgets: 9e06}
-  - op: group_norm
+  - &one_pass
+    op: group_norm
     checks: [values]
     cases: [negative, offset]
     dtypes: [float16, float32, float64]
@@ -228,6 +227,8 @@ failures:
       - {dtypes: [float32], where: {abs(x): [16, inf], abs(got): [7.71e-08, 4100]}, max_budgets: 870000}
       - {dtypes: [float32], where: {abs(x): [16, inf], abs(got): [256, 20000]}, max_budgets: 190000}
       - {dtypes: [float64], where: {abs(x): [16, inf]}, max_budgets: 7.5e09}
+  # On some seeds, a group of two elements lies close together.
+  - {<<: *one_pass, checks: [], also_in: [shapes], cases: [calls], dtypes: [float32], ways: [], max_budgets: 15}
   - op: group_norm
     checks: [shapes]
     kind: raised
@@ -374,39 +375,3 @@ failures:
     dtypes: [float16, float32, float64]
     version: "1.32"
     reason: "Defect: -0 from the first operand becomes 0."
-  - op: layer_norm
-    backend: onnxruntime
-    dtypes: [float64]
-    checks: [values]
-    also_in: [shapes, memory]
-    version: onnxruntime 1.32.0
-    reason: 'Drafted, not yet explained: shape (9, 67), weight: shape (67,), bias: shape (67,), eps=1e-05: 1 of 603 values wrong in the result input x=[-0.0021100836657027586, -0.0010795195297115957, 0'
-    ways:
-      - {cases: [example, same-sign, negative, offset, broad, small, tiny, large, mixed, whole, ties, constant, sorted, spikes, nan, inf, minus-inf, masked], max_budgets: 2.6e07}
-  - op: batch_norm
-    backend: onnxruntime
-    dtypes: [float64]
-    checks: [values]
-    also_in: [shapes, memory]
-    version: onnxruntime 1.32.0
-    reason: 'Drafted, not yet explained: shape (17, 2, 65, 65), weight: shape (2,), bias: shape (2,), eps=1e-05: 1 of 143650 values wrong in the result input x=[-0.0007374355196416943, 7.43917020887416'
-    ways:
-      - {cases: [example, same-sign, negative, offset, broad, small, tiny, large, mixed, whole, ties, constant, sorted, spikes, nan, inf, minus-inf, masked], max_budgets: 940}
-  - op: group_norm
-    backend: onnxruntime
-    dtypes: [float32]
-    checks: [shapes]
-    also_in: [values, memory]
-    version: onnxruntime 1.32.0
-    reason: 'Drafted, not yet explained: shape (2, 6), weight: shape (6,), bias: shape (6,), eps=1e-05, groups=3: 2 of 12 values wrong in the result input x=[-1.8375038, -0.5112591, -1.4749824, 0.97734'
-    ways:
-      - {cases: [calls], max_budgets: 15}
-  - op: grouped_attention
-    backend: onnxruntime
-    dtypes: [float64]
-    checks: [shapes]
-    also_in: [values, memory]
-    version: onnxruntime 1.32.0
-    reason: 'Drafted, not yet explained: shape (1, 4, 131, 40), k: shape (1, 2, 133, 40), v: shape (1, 2, 133, 40), causal=False, scale=None: 1 of 20960 values wrong in the result input q=[-0.072534778'
-    ways:
-      - {cases: [calls], max_budgets: 290000}

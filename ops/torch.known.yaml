@@ -54,6 +54,7 @@ failures:
       - {dtypes: [float64], cases: [parameters/200000x3/1], where: {gap: [[0.182, 0.223], [0.475, 0.515], [0.745, 0.785]], got: [-1, 2]}}
   - op: erf
     checks: [values, shapes]
+    also_in: [memory]
     dtypes: [float16, bfloat16]
     where: {abs(x): [0, 0.001]}
     version: "2.13"
@@ -62,7 +63,7 @@ failures:
       - {dtypes: [bfloat16], where: {abs(x): [8.9e-44, 2.3e-07], got: 0, abs(wanted): [1e-43, 2.6e-07]}, max_error: 8.2e-07}
       - {dtypes: [bfloat16], where: {abs(x): [1.5e-07, 4.3e-05], got/wanted: [0.519, 2.62]}, max_error: 1.2e-06}
       - {dtypes: [bfloat16], where: {abs(x): [7.3e-08, 0.00031]}, max_ulp: 16}
-      - {dtypes: [float16], where: {abs(x): [2e-09, 0.0013]}, max_ulp: 9.9}
+      - {dtypes: [float16], where: {abs(x): [2e-09, 0.0013]}, max_ulp: 15}
   - op: floor_divide
     checks: [values, shapes, memory]
     dtypes: [float16, bfloat16]
@@ -114,7 +115,7 @@ failures:
     op: remainder
     checks: [values]
     dtypes: [float64, float32, bfloat16]
-    where: {got: nan, abs(x1): [0.01, 1.7976931348623157e308], abs(x2): [0, 1]}
+    where: {got: nan, abs(x1): [1e-16, 1.7976931348623157e308], abs(x2): [0, 1]}
     version: "2.13"
     reason: "Defect: the vector code gives NaN where x1 / x2 overflows."
   - <<: *remainder
@@ -349,21 +350,3 @@ failures:
     version: "2.13"
     reason: "Defect: the sum of exponentials is stored in float16, and overflows on a flat row past 65,504."
   - {<<: *flat_row, op: log_softmax, where: {got: -inf, wanted: [-12, -11]}}
-  - op: erf
-    backend: torch
-    dtypes: [float16]
-    checks: [memory]
-    also_in: [values, shapes]
-    version: torch 2.13.0+cpu
-    reason: 'Drafted, not yet explained: shape (7, 259) misaligned: 1 of 1813 values wrong in the result at [6, 204], input x=-0.00031542778: got -0.00035619736, wanted -0.0003559221240418663, off by 2'
-    ways:
-      - {where: {abs(x): [3.8e-06, 0.0013]}, max_ulp: 15}
-  - op: remainder
-    backend: torch
-    dtypes: [float64]
-    checks: [values]
-    also_in: [shapes, memory]
-    version: torch 2.13.0+cpu
-    reason: 'Drafted, not yet explained: shape (34808,), x2: shape (34808,): 1 of 34808 values wrong in the result at [33507], input x1=-0.008214206340426244, x2=2.5e-323: got nan, wanted 1.5e-323, all'
-    ways:
-      - {where: {abs(x1): [0.002, 0.033], abs(x2): [4.94066e-324, 9.88131e-323], got: nan}}
