@@ -35,7 +35,7 @@ BY_ID = {bug.id: bug for bug in BUGS}
         ("exp-float32-skips-tail", [1025], ["only the last n mod 4 elements are wrong", "every wrong value is 0"]),
         ("relu-float32-capped-grid", [262145], ["only when the number of elements is 262,145 or more", ".* is 0"]),
         ("cosh-float64-dense-taken-for-row-major", [2, 2], ["only with non-contiguous input: transposed"]),
-        ("erf-float16-aligned-loads", None, ["only when an array does not start at an aligned address"]),
+        ("erf-float16-aligned-loads", None, ["only when an array does not start at an aligned address.*align=16"]),
         ("argmax-float32-skips-nan", [2], ["only when the input holds NaN"]),
         ("layer_norm-float32-one-pass", [2], ["only on rows whose mean dwarfs their spread"]),
         ("attention-float32-causal-from-the-end", [1, 1], ["only with causal=True"]),

@@ -20,7 +20,7 @@ WAYS = {
         "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/src')\nfrom kernels import exp",
     ),
     "installed name": ("mdurl.py", "from mdurl import exp"),
-    "standard name": ("colorsys.py", "from colorsys import exp"),
+    "standard name": ("tabnanny.py", "from tabnanny import exp"),
 }
 
 

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -92,7 +93,7 @@ def wait_for(condition):
 def test_each_fault_is_blamed_on_its_case_and_the_rest_runs(project, front):
     compile_c(project, FAULTS_C, "faults")
     project.write("test_kernels.py", BROKEN + TEST)
-    settings = 'timeout = 2\nmemory_limit = 0.6\nchecks = ["shapes"]\ndtypes = ["float32"]'
+    settings = 'timeout = 2\nmemory_limit = 0.3\nchecks = ["shapes"]\ndtypes = ["float32"]'
     project.write("pyproject.toml", f"[tool.optest]\n{settings}")
     project.run(*front, status=1)
     results = {each["op"]: each for each in project.results().values()}
@@ -118,15 +119,16 @@ def make(i):
         open(f"pid-{os.getpid()}", "w").close()
         return -x if i % 10 else x.copy()
     backend = optest.Backend(f"b{i}")
-    backend.op("negative", "float32")(kernel)
+    backend.op("negative", "all")(kernel)
     return backend
-backend = [make(i) for i in range(250)]
-globals().update({each.name: each for each in backend})
+backend = [make(i) for i in range(50)]
 """
     project.write("test_kernels.py", kernels + TEST.replace("[backend]", "backend"))
-    project.write("pyproject.toml", '[tool.optest]\nchecks = ["memory"]\ndtypes = ["float32"]')
+    names = ["float64", "float32", "float16", "int64", "int32"]
+    project.write("pyproject.toml", f'[tool.optest]\nchecks = ["memory"]\ndtypes = {names}')
     project.run(*front, status=1)
-    wanted = {f"negative-b{i}-float32-memory": "crash" if i % 5 else "pass" if i % 10 else "fail" for i in range(250)}
+    statuses = {i: "crash" if i % 5 else "pass" if i % 10 else "fail" for i in range(50)}
+    wanted = {f"negative-b{i}-{name}-memory": status for i, status in statuses.items() for name in names}
     assert project.statuses() == wanted
     assert len(list(project.path.glob("pid-*"))) <= 50
 
@@ -146,7 +148,9 @@ def tanh(x):
 
 def start_and_hang(project, front):
     project.write("test_kernels.py", HANGS + TEST)
-    process = project.start(*front, start_new_session=True)
+    # A shell's background jobs ignore Ctrl-C, and pass that on.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = project.start(*front, start_new_session=True, preexec_fn=hear_ctrl_c)
 
     def journalled():
         return any(b'"status":"pass"' in each.read_bytes() for each in project.path.glob("reports/.optest-journal*"))

@@ -1,6 +1,7 @@
 """A sample of each real library, and the live defects that generated inputs must find in them."""
 
 import pytest
+from numpy._core._multiarray_umath import __cpu_features__
 from requirements import needs
 
 SAMPLE = ["--op", "tanh,pow,softmax,matmul,concat,normal", "--dtype", "float32,int32"]
@@ -27,10 +28,9 @@ def test_a_library_passes_or_fails_as_known(project, backend, libraries, selecti
     assert "pass" in project.statuses().values()
 
 
-# Found at the library versions that .ci/run installs, on x86-64 with AVX-512.
+# Found at the library versions that .ci/run installs, on x86-64.
 DEFECTS = {
     "torch": [
-        ("gelu-float32-values", "where: {x: inf, got: nan}"),
         ("remainder-float64-values", "where: {abs(x1): [1e300, 1.8e308], x2: 0.5, got: nan}"),
         ("dirichlet-float32-distribution", "kind: distribution, where: {alpha: [0, 0.001]}"),
     ],
@@ -50,11 +50,13 @@ DEFECTS = {
         ("normal-bfloat16-distribution", "kind: distribution, cases: main"),
     ],
 }
+if __cpu_features__.get("AVX512F"):
+    DEFECTS["torch"].append(("gelu-float32-values", "where: {x: inf, got: nan}"))
 
 
 @pytest.mark.parametrize("library", DEFECTS)
 def test_live_defects_are_found_by_generated_inputs(project, library):
-    """Each defect is listed as the only known failure, so that it shows as met or else as stale."""
+    """Each defect is listed as the only known failure, so that a failure in its place is sighted."""
     needs(library)
     rows = [(*name.split("-"), scope) for name, scope in DEFECTS[library]]
     entries = [
@@ -76,7 +78,8 @@ def test_live_defects_are_found_by_generated_inputs(project, library):
             file.write(f"@optest.parametrize(backend, ops='{op}', dtypes='{dtype}', checks='{check}')\n")
             file.write(f"def test_{op}(op_test):\n    op_test.run()\n")
     project.pytest("--optest-out", "reports")
-    assert {each["op"]: each["known"] for each in project.results().values()} == {row[0]: ["met"] for row in rows}
+    met = {each["op"] for each in project.results().values() if any(seen["entry"] for seen in each["sightings"])}
+    assert met == {row[0] for row in rows}
 
 
 BREAK = """
@@ -105,7 +108,6 @@ BREAKS = {
         ("ndtr-float16-values", "np.where((x >= -14) & (x <= -0.5), 0, y)"),
         ("cosh-float32-values", "np.where((abs(x) > 88.8) & (abs(x) < 89.4), 1, y)"),
         ("erf-bfloat16-values", "np.where(abs(x) < 0.001, 0.5, y)"),
-        ("gelu-float32-values", "np.where(x > 1.8e38, 0, y)"),
         ("dirichlet-float32-distribution", "np.where(x.max(-1, keepdims=True) < 0.002, 1 / x.shape[-1], y)"),
     ],
     "onnxruntime": [

@@ -129,7 +129,7 @@ def test_known_failures_crashes_and_limits(project):
     )
     sweep = ("sweep", "sqrt", "--backend", "mine.py", "--dtype", "float16")
     assert "31,745 wrong" in project.optest(*sweep, status=1)
-    where = "{x: [-inf, 0], got: [[0, 256], [inf, inf]]}"
+    where = "{x: [-inf, 0]}"
     project.write("mine.known.yaml", f"- {{op: sqrt, checks: values, where: {where}, reason: takes abs}}")
     assert "excuses nothing" in project.optest(*sweep, status=1)
     project.optest("known", "reports", "--tighten", "mine.known.yaml")

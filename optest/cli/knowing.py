@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..backend import loading
 from ..errors import UsageError, unknown
 from ..report import folder
 from ..results import NOT_RUN, Key, Result, Run
@@ -32,7 +33,8 @@ def _families(run: Run, source: Path) -> Iterator[tuple[Suite, list[Result]]]:
         options = run.replay_options.get(failing[0].id, []) if failing else []
         paths = options[1::2]
         # A folder of results may come from anywhere, so no code in it is run.
-        is_foreign = source.resolve() != Path.cwd() and any(Path(each).is_relative_to(source) for each in paths)
+        files = [each for each in paths if loading.origin(each)]
+        is_foreign = source.resolve() != Path.cwd() and any(Path(each).is_relative_to(source) for each in files)
         if options[:1] == ["--backend"] and not is_foreign:
             wanted = {(each.dtype, each.check == "gradient") for each in failing}
             related = [each for each in members if (each.dtype, each.check == "gradient") in wanted]
