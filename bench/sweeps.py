@@ -34,8 +34,10 @@ def _torch_loop() -> None:
 
 def _warm_device_sweep(folder: str) -> float:
     """In this process, as the peer's loop is, so that neither pays for starting CUDA."""
-    from optest.results import Key
-    from optest.sweep import device_screen, part, space
+    from optest.cases import space
+    from optest.checks.sweep import device_screen
+    from optest.results.records import Key
+    from optest.runner.sweeps import part
 
     test = optest.OpTest("exp", str(Path(folder, "gpu.py")))
     subject = test.subject(Key("exp", "b", "float32", "sweep"))

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .assertions import assert_close
     from .backend.backend import Backend
-    from .dtypes import Array, from_bfloat16_bits, to_bfloat16_bits
     from .errors import CheckFailed, Unsupported, UsageError
-    from .judge.precision import Precision
-    from .judge.tracked import either
+    from .formats.dtypes import Array, from_bfloat16_bits, to_bfloat16_bits
     from .lookup import find_kernel
     from .pytest_plugin.marks import parametrize
-    from .results import Result
+    from .results.records import Result
     from .runner.op_test import OpTest, check
     from .spec.catalogue import load_spec
     from .spec.model import Spec
+    from .truth.model.numpy_arrays import either
+    from .truth.precision import Precision
 
 __all__ = [
     "Array",
@@ -41,12 +41,12 @@ __all__ = [
 _MODULES = {
     "assertions": ["assert_close"],
     "backend.backend": ["Backend"],
-    "dtypes": ["Array", "from_bfloat16_bits", "to_bfloat16_bits"],
+    "formats.dtypes": ["Array", "from_bfloat16_bits", "to_bfloat16_bits"],
     "errors": ["CheckFailed", "Unsupported", "UsageError"],
-    "judge.precision": ["Precision"],
-    "judge.tracked": ["either"],
+    "truth.precision": ["Precision"],
+    "truth.model.numpy_arrays": ["either"],
     "pytest_plugin.marks": ["parametrize"],
-    "results": ["Result"],
+    "results.records": ["Result"],
     "lookup": ["find_kernel"],
     "runner.op_test": ["OpTest", "check"],
     "spec.catalogue": ["load_spec"],

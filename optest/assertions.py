@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from . import dtypes
 from .backend.adapter import to_numpy
-from .dtypes import Array
 from .errors import UsageError, describe
+from .formats import dtypes
+from .formats.dtypes import Array
 from .judge.close import Tolerance, check_close, tolerance_of
 
 _PYTHON_NUMBERS = {bool, int, float}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .results import Result
+    from .results.records import Result
 
 
 class UsageError(ValueError):

@@ -33,7 +33,7 @@ def is_shipped(path: Path) -> bool:
 
 
 @cache
-def _is_installed(path: str) -> bool:
+def is_installed(path: str) -> bool:
     in_packages = not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
     return in_packages or path.startswith((sysconfig.get_path("stdlib"), _OWN_FOLDER))
 
@@ -52,7 +52,7 @@ class _Folder:
     """The places on Python's path that one folder's code has, and the modules that it has found there."""
 
     def __init__(self, entries: Sequence[str], keeps_asserts: bool) -> None:
-        self.entries, self.keeps_asserts = [each for each in entries if not _is_installed(each)], keeps_asserts
+        self.entries, self.keeps_asserts = [each for each in entries if not is_installed(each)], keeps_asserts
         self.last_entries: list[str] = []  # those that its code appended, which come after Python's own
         self.modules: dict[str, ModuleType] = {}
         self.neighbours: dict[str, str] = {}  # the file behind each name that the folder offers
@@ -90,14 +90,14 @@ class _Folder:
     def _take_in_path(self) -> list[str]:
         """Keep what the folder's code added to the path. What an installed library added is returned, for all."""
         path = list(map(str, sys.path))
-        outer = [i for i, each in enumerate(path) if each in self.outer_path and _is_installed(each)]
+        outer = [i for i, each in enumerate(path) if each in self.outer_path and is_installed(each)]
         start = min(outer, default=len(path))
         is_new = [each in self.entries or path.count(each) > self.outer_path.count(each) for each in path]
-        own = [(i, os.path.abspath(each)) for i, each in enumerate(path) if is_new[i] and not _is_installed(each)]
+        own = [(i, os.path.abspath(each)) for i, each in enumerate(path) if is_new[i] and not is_installed(each)]
         self.entries = list(dict.fromkeys(each for i, each in own if i < start))
         self.last_entries = list(dict.fromkeys(each for i, each in own if i >= start))
         self.look_around()
-        return [each for each in path if each not in self.outer_path and _is_installed(each)]
+        return [each for each in path if each not in self.outer_path and is_installed(each)]
 
     def _claim(self, names: list[str]) -> None:
         for name in sorted(names):
@@ -152,7 +152,7 @@ def _is_asked_by_a_library() -> bool:
     frame: FrameType | None = sys._getframe(2)
     while frame and "importlib" in frame.f_code.co_filename:
         frame = frame.f_back
-    return frame is not None and _is_installed(frame.f_code.co_filename)
+    return frame is not None and is_installed(frame.f_code.co_filename)
 
 
 class _Finder:
@@ -169,7 +169,7 @@ class _Finder:
         found = PathFinder.find_spec(name, path)
         if found is None or found.origin is None:
             return None
-        if keeps_asserts and found.origin.endswith(".py") and not _is_installed(found.origin):
+        if keeps_asserts and found.origin.endswith(".py") and not is_installed(found.origin):
             found.loader = _WithAsserts(name, found.origin)
             return found
         if module := _LOADED.get(name, {}).get(_resolved(found.origin)):
@@ -250,8 +250,8 @@ def _private_name(path: Path) -> str:
 def _is_taken(name: str, path: Path) -> bool:
     """Whether an installed module has this name."""
     found = PathFinder.find_spec(name)
-    is_installed = found and found.origin and found.origin != str(path) and _is_installed(found.origin)
-    return bool(is_installed) or name in _LIBRARIES or name in sys.stdlib_module_names
+    is_packaged = found and found.origin and found.origin != str(path) and is_installed(found.origin)
+    return bool(is_packaged) or name in _LIBRARIES or name in sys.stdlib_module_names
 
 
 @cache

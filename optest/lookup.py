@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from .errors import UsageError
-from .results import Key
+from .results.records import Key
 from .runner.op_test import OpTest
 from .runner.suite import Suite
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from optest.runner.machine import single_threaded
+from optest.runner.workers.machine import single_threaded
 
 os.environ.update(single_threaded())
 

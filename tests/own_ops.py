@@ -88,7 +88,7 @@ def squared_relu(x):
 
 
 def softcap(x):
-    return 30 * np.tanh(x / 30)
+    return 30 * np.tanh(np.require(x) / 30)  # which tracing cannot follow
 
 
 def l2_normalise(x):

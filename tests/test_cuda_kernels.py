@@ -6,10 +6,10 @@ import subprocess
 
 import numpy as np
 import pytest
-from optest.ops import cuda
+from optest.ops.cuda import backend as cuda
 
 import optest
-from optest.sweep import device_screen
+from optest.checks.sweep import device_screen
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 

@@ -5,7 +5,7 @@ import os
 import pytest
 from requirements import needs_program
 
-from optest.runner import machine
+from optest.runner.workers import machine
 
 # Arrays are NumPy's. Each process that opens the device leaves a file.
 CUPY = """

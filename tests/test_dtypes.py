@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import optest
-from optest import dtypes
+from optest.formats import dtypes
 
 
 def test_bfloat16_rounds_to_nearest_even():

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 import optest
+from optest.formats import dtypes
 
 
 def flush(x):
-    return np.where(np.abs(x.astype(np.float32)) < optest.dtypes.of(x).tiny, np.copysign(np.zeros_like(x), x), x)
+    return np.where(np.abs(x.astype(np.float32)) < dtypes.of(x).tiny, np.copysign(np.zeros_like(x), x), x)
 
 
 def coarse_flush(x):
     """A bug: the smallest normal numbers are lost too."""
-    return np.where(np.abs(x.astype(np.float32)) < 64 * optest.dtypes.of(x).tiny, np.copysign(np.zeros_like(x), x), x)
+    return np.where(np.abs(x.astype(np.float32)) < 64 * dtypes.of(x).tiny, np.copysign(np.zeros_like(x), x), x)
 
 
 def floor_divide(flush):

@@ -68,8 +68,9 @@ def test_live_defects_are_found_by_generated_inputs(project, library):
         f"""
         from pathlib import Path
         import optest
-        from optest.ops.{library} import backend
+        from optest.backend.loading import load_backends
 
+        (backend,) = load_backends([{library!r}])
         backend.known_failures = Path("defects.yaml")
         """,
     )

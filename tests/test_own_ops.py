@@ -123,9 +123,9 @@ def test_a_stated_budget_is_sound_and_sharp(run, name, more):
 
 
 def test_tracing_an_untraceable_reference_says_what_to_do(run):
-    (result,) = run("silu", as_kernel(OPS["silu"].kernel), ["float32"], ["values"], more="budget: traced")
+    (result,) = run("softcap", as_kernel(OPS["softcap"].kernel), ["float32"], ["values"], more="budget: traced")
     assert result.status == "error"
-    assert "np.asarray" in result.message
+    assert "NumPy's own steps" in result.message
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,13 @@ import pytest
 from requirements import needs_gpu
 
 import optest
-from optest import dtypes
+from optest.cases.space import Space
+from optest.checks.sweep import device_screen
+from optest.checks.sweep.screen import HostScreen
+from optest.formats import dtypes
 from optest.judge.compare import Expected, compare, settle
-from optest.results import Key
-from optest.sweep import device_screen, part
-from optest.sweep.screen import HostScreen
-from optest.sweep.space import Space
+from optest.results.records import Key
+from optest.runner.sweeps import part
 
 LIBM = """
 import ctypes, optest

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import special
 
-from optest import Precision, dtypes
-from optest.judge.tracked import Trace, trace_formula
+from optest import Precision
+from optest.formats import dtypes
+from optest.truth.model.evaluation import Model
+from optest.truth.model.latitude import Latitude
 
 ROWS = {"axis": -1, "keepdims": True}
 STEPS = {
@@ -60,10 +62,11 @@ def test_bounds_hold_for_float32(seed):
         inputs = [(rng.standard_normal((24, 24)) * scale + offset).astype(np.float32) for _ in range(2)]
         with np.errstate(all="ignore"):
             got = formula(*inputs)
-            wide = tuple(x.astype(np.float64) for x in inputs)
-            (tracked,) = trace_formula(formula, wide, Trace(Precision(dtypes.get("float32"), correlated=True)))
-            escaped = np.isfinite(got) & (np.abs(got - tracked.value) > tracked.error) & np.isfinite(tracked.value)
-            relative_bounds.append(np.median(tracked.error / np.abs(tracked.value)))
+            p = Precision(dtypes.get("float32"), correlated=True)
+            tracked = formula(*map(p.track, inputs))
+            (bound,) = Model([tracked.step], p, Latitude()).bounds
+            escaped = np.isfinite(got) & (np.abs(got - tracked.value) > bound) & np.isfinite(tracked.value)
+            relative_bounds.append(np.median(bound / np.abs(tracked.value)))
         assert got.dtype == np.float32
         assert not escaped.any(), steps
     # An infinite bound would hold too.

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..cases.layouts import Placement
-from ..dtypes import Array
+from ..formats.arrays import as_outputs
+from ..formats.dtypes import Array
 
 LIBRARIES = ("numpy", "cupy", "torch", "jax", "paddle")
 # Followed by a module's name, this stands for any namespace of the array API standard.
@@ -20,10 +21,10 @@ class NotDifferentiable(Exception):
 
 
 class Recorded(NamedTuple):
-    """What a function returned under autograd, and the function from its first output's cotangent to its gradients."""
+    """What a function returned under autograd, and the function from its cotangents to its gradients."""
 
     outputs: Any
-    pull_back: Callable[[Array], list[Array]]
+    pull_back: Callable[[Sequence[Array]], list[Array]]
 
 
 class Adapter:
@@ -90,6 +91,10 @@ class Adapter:
     def overwrite(self, buffer: Array, host: Array) -> None:
         buffer[...] = self.upload(host)
 
+    def copy(self, array: Array) -> Array:
+        """A copy that autograd follows, for an op to update in place."""
+        return array.clone()
+
     def synchronize(self) -> None:
         """Wait for the device, so that an error is blamed on the call that made it."""
 
@@ -102,13 +107,18 @@ class Adapter:
             return False
         return True
 
-    def record(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int]) -> Recorded:
-        """Call the function under the library's autograd, as training does."""
+    def record(
+        self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], of: Sequence[int]
+    ) -> Recorded:
+        """Call the function under the library's autograd, as training does. `of` says which outputs have cotangents."""
         raise NotImplementedError
 
 
-def first_output(outputs: Any) -> Any:
-    return outputs[0] if isinstance(outputs, tuple | list) else outputs
+def differentiated(returned: Any, of: Sequence[int]) -> list[Any]:
+    outputs = as_outputs(returned)
+    if max(of) >= len(outputs):
+        raise ValueError(f"it returned {len(outputs)} outputs under autograd, which is too few")
+    return [outputs[k] for k in of]
 
 
 def adapter_for(library: str, device: Any = None) -> Adapter:

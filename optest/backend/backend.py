@@ -2,18 +2,18 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .. import dtypes as formats
 from ..cases.layouts import ALIGNMENT
 from ..errors import DeviceError, UsageError, describe, unknown
+from ..formats import dtypes as formats
 from ..imports import surroundings
-from ..judge.precision import CLASSES, FLUSH
 from .adapter import LIBRARIES, NAMESPACE, Adapter, adapter_for
 from .kernel import Kernel
+from .trades import CLASSES, FLUSH
 
 F = TypeVar("F", bound=Callable[..., Any])
 Names = Iterable[Any] | str
@@ -71,26 +71,37 @@ class Backend:
         self.backward: dict[str, dict[str, Kernel]] = {}
 
     def op(
-        self, name: str, dtypes: Names = "floats", *, out: bool = False, precision: Names | None = ()
+        self,
+        name: str,
+        dtypes: Names = "floats",
+        *,
+        out: bool = False,
+        precision: Names | None = (),
+        grad_precision: Names | None = None,
     ) -> Callable[[F], F]:
-        """Register an implementation. With `out`, it fills a buffer passed by that keyword."""
-        return self._register(self.forward, name, dtypes, out, precision)
+        """Register an implementation. With `out`, it fills a buffer passed by that keyword.
+
+        `precision` holds for its backward too, unless `grad_precision` gives that its own.
+        """
+        backward = None if grad_precision is None else _classes(grad_precision)
+        return self._register(
+            self.forward, name, dtypes, partial(Kernel, out=out, precision=_classes(precision), grad_precision=backward)
+        )
 
     def grad(self, name: str, dtypes: Names = "floats", *, precision: Names | None = ()) -> Callable[[F], F]:
         """Register `grad(dy, *inputs, **attributes)`, which returns one gradient per input."""
-        return self._register(self.backward, name, dtypes, False, precision)
+        return self._register(self.backward, name, dtypes, partial(Kernel, out=False, precision=_classes(precision)))
 
     def _register(
         self,
         table: dict[str, dict[str, Kernel]],
         name: str,
         dtypes: Names,
-        out: bool,
-        precision: Names | None,
+        as_kernel: Callable[[F], Kernel],
     ) -> Callable[[F], F]:
         if not isinstance(name, str):
             raise UsageError('name the op when you register it: @backend.op("exp")')
-        names, classes = formats.names(dtypes), _classes(precision)
+        names = formats.names(dtypes)
         if not names:
             raise UsageError(f"'{name}' is registered for no dtype")
 
@@ -98,7 +109,7 @@ class Backend:
             kernels = table.setdefault(name, {})
             if twice := [each for each in names if each in kernels]:
                 raise UsageError(f"backend '{self.name}' registers '{name}' twice for {twice[0]}")
-            kernels |= dict.fromkeys(names, Kernel(function, out, classes))
+            kernels |= dict.fromkeys(names, as_kernel(function))
             return function
 
         return register
@@ -139,6 +150,11 @@ class Backend:
         """The trades declared for these kernels."""
         flush = [FLUSH] if self.flush_subnormals else []
         return self.precision.union(flush, *(each.precision for each in kernels if each))
+
+    def gradient_classes(self, forward: Kernel | None, backward: Kernel | None) -> frozenset[str]:
+        if forward and forward.grad_precision is not None:
+            return self.classes(backward) | forward.grad_precision
+        return self.classes(forward, backward)
 
     @property
     def declarations(self) -> list[str]:

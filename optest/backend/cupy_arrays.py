@@ -7,7 +7,7 @@ from typing import Any
 import cupy
 
 from ..cases.layouts import Placement
-from ..dtypes import Array
+from ..formats.dtypes import Array
 from .adapter import Adapter
 
 # The CUDA runtime's statuses for a machine that has nothing to run on.

@@ -11,8 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from ..cases.layouts import aligned_copy
-from ..dtypes import Array
-from .adapter import Adapter, NotDifferentiable, Recorded, first_output
+from ..formats.dtypes import Array
+from .adapter import Adapter, NotDifferentiable, Recorded, differentiated
 
 # JAX's errors for code that needs concrete values, and its words for a step that has no derivative rule. Any other
 # error under autodiff is the kernel's own.
@@ -53,6 +53,9 @@ class Arrays(Adapter):
     def describe_device(self) -> str:
         return (self._device or jax.devices()[0]).device_kind
 
+    def copy(self, array: Array) -> Array:
+        return array
+
     def owns(self, array: object) -> bool:
         return isinstance(array, jax.Array)
 
@@ -63,18 +66,20 @@ class Arrays(Adapter):
     def download(self, array: Array) -> Array:
         return np.asarray(array)
 
-    def record(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int]) -> Recorded:
-        def of_leaves(*leaves: Array) -> tuple[Array, Any]:
+    def record(
+        self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], of: Sequence[int]
+    ) -> Recorded:
+        def of_leaves(*leaves: Array) -> tuple[list[Array], Any]:
             traced = dict(zip(wrt, leaves, strict=True))
             outputs = function(*(traced.get(i, x) for i, x in enumerate(inputs)))
-            return first_output(outputs), outputs
+            return differentiated(outputs, of), outputs
 
         with _without_a_rule():
             _, backward, outputs = jax.vjp(of_leaves, *(inputs[i] for i in wrt), has_aux=True)
 
-        def pull_back(dy: Array) -> list[Array]:
+        def pull_back(dy: Sequence[Array]) -> list[Array]:
             with _without_a_rule():
-                return list(jax.block_until_ready(backward(dy)))
+                return list(jax.block_until_ready(backward(list(dy))))
 
         return Recorded(outputs, pull_back)
 

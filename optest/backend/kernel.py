@@ -44,6 +44,7 @@ class Kernel:
     function: Callable[..., Any]
     out: bool
     precision: frozenset[str]
+    grad_precision: frozenset[str] | None = None
 
     @functools.cached_property
     def _parameters(self) -> list[Parameter] | None:

@@ -3,7 +3,6 @@
 import importlib
 import itertools
 import os
-import pkgutil
 from collections.abc import Iterable
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -20,12 +19,19 @@ BackendSource = str | os.PathLike[str] | Backend
 
 DEFAULT = ("cpu", "cuda")
 _BUILTIN_PACKAGE = "optest.ops"
+_BUILTIN = {
+    "cpu": "cpu",
+    "cuda": "cuda.backend",
+    "jax": "jax.eager",
+    "jax-jit": "jax.jit",
+    "onnxruntime": "onnxruntime.table",
+    "paddle": "paddle.eager",
+    "paddle-static": "paddle.static",
+    "torch": "torch.eager",
+    "torch-compile": "torch.compiled",
+    "torch-cuda": "torch.cuda",
+}
 _NAMESPACES_WITHOUT_PREFIX = ("array_api_strict", "cupy", "numpy")
-
-
-def _builtin_names() -> list[str]:
-    modules = pkgutil.iter_modules(importlib.import_module(_BUILTIN_PACKAGE).__path__)
-    return [each.name.replace("_", "-") for each in modules if not each.ispkg and each.name[0] != "_"]
 
 
 def _entry_points() -> dict[str, EntryPoint]:
@@ -33,12 +39,12 @@ def _entry_points() -> dict[str, EntryPoint]:
 
 
 def names() -> list[str]:
-    return [*_builtin_names(), *_NAMESPACES_WITHOUT_PREFIX, f"{NAMESPACE}MODULE", *_entry_points()]
+    return [*_BUILTIN, *_NAMESPACES_WITHOUT_PREFIX, f"{NAMESPACE}MODULE", *_entry_points()]
 
 
 def origin(source: str) -> str:
     """The file or package whose code a backend's source runs, or "" for optest's own."""
-    if source in _builtin_names() or source in _NAMESPACES_WITHOUT_PREFIX:
+    if source in _BUILTIN or source in _NAMESPACES_WITHOUT_PREFIX:
         return ""
     file, is_file, _ = source.rpartition(".py")
     return os.path.abspath(file) if is_file else source
@@ -58,7 +64,7 @@ def _over_namespace(module: str) -> Backend:
     if not all(part.isidentifier() for part in module.split(".")):
         raise UsageError(f"{NAMESPACE} must be followed by a module's name, as in {NAMESPACE}jax.numpy")
     name = module if module in _NAMESPACES_WITHOUT_PREFIX else NAMESPACE + module
-    return importlib.import_module(f"{_BUILTIN_PACKAGE}._array_api").backend_of(name, module)
+    return importlib.import_module(f"{_BUILTIN_PACKAGE}.array_api.table").backend_of(name, module)
 
 
 def _import(source: str) -> list[Backend]:
@@ -73,8 +79,8 @@ def _import(source: str) -> list[Backend]:
         if wanted and wanted[1:] not in found:
             raise unknown("backend", wanted[1:], found)
         return [found[wanted[1:]]] if wanted else defined
-    if source in _builtin_names():
-        return _defined_in(importlib.import_module(f"{_BUILTIN_PACKAGE}.{source.replace('-', '_')}"), source)
+    if source in _BUILTIN:
+        return _defined_in(importlib.import_module(f"{_BUILTIN_PACKAGE}.{_BUILTIN[source]}"), source)
     if source in (installed := _entry_points()):
         return _defined_in(installed[source].load(), source)
     raise unknown("backend", source, names())

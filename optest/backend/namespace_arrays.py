@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import Array
 from ..errors import Unsupported, UsageError
+from ..formats import dtypes
+from ..formats.dtypes import Array
 from .adapter import Adapter
 
 

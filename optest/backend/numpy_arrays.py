@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..cases.layouts import Placement
-from ..dtypes import Array
+from ..formats.dtypes import Array
 from .adapter import Adapter
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import paddle
 
-from .. import dtypes
-from ..dtypes import Array
 from ..errors import Unsupported
-from .adapter import Adapter, NotDifferentiable, Recorded, first_output
+from ..formats import dtypes
+from ..formats.dtypes import Array
+from .adapter import Adapter, NotDifferentiable, Recorded, differentiated
 
 
 class Arrays(Adapter):
@@ -39,18 +39,23 @@ class Arrays(Adapter):
         if self.device != "cpu":
             paddle.device.synchronize(self.device)
 
-    def record(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int]) -> Recorded:
+    def record(
+        self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], of: Sequence[int]
+    ) -> Recorded:
         leaves = [x.detach() for x in inputs]
         for i in wrt:
             leaves[i].stop_gradient = False
         with paddle.enable_grad():
             outputs = function(*leaves)
-        if (y := first_output(outputs)).stop_gradient:
+        ys = differentiated(outputs, of)
+        connected = [k for k, y in enumerate(ys) if not y.stop_gradient]
+        if not connected:
             raise NotDifferentiable("its output is not connected to its inputs")
 
-        def pull_back(dy: Array) -> list[Array]:
+        def pull_back(dy: Sequence[Array]) -> list[Array]:
             try:
-                gradients = paddle.grad([y], [leaves[i] for i in wrt], [dy], allow_unused=True)
+                chosen, given = ([each[k] for k in connected] for each in (ys, dy))
+                gradients = paddle.grad(chosen, [leaves[i] for i in wrt], given, allow_unused=True)
             except RuntimeError as error:
                 if missing := re.search(r"kernel `\w+` is not registered", str(error)):
                     raise Unsupported(f"autograd's backward {missing.group()} for this dtype") from error

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .. import dtypes
 from ..cases.layouts import CONTIGUOUS, aligned_copy, filler, place
-from ..dtypes import Array, Format, Shape
 from ..errors import DeviceError, Unsupported, describe
+from ..formats import dtypes
+from ..formats.dtypes import Array, Format, Shape
 from .backend import Backend
 
 
@@ -103,6 +103,12 @@ class Staged:
         """New values at the same address, in the same array object."""
         self.placement.view(self.bits)[...] = values.view(self.dtype.unsigned)
         self.adapter.overwrite(self.buffer, self.bits.view(self.storage))
+
+    def restore(self) -> None:
+        if self.adapter.has_views:
+            self.adapter.overwrite(self.buffer, self.bits.view(self.storage))
+        else:
+            self._upload()
 
     def _changed(self) -> Array:
         if self.adapter.is_consumed(self.buffer):

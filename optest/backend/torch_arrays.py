@@ -8,11 +8,12 @@ from typing import Any
 
 import torch
 
-from .. import dtypes
 from ..cases.layouts import Placement
-from ..dtypes import Array
 from ..errors import Unsupported
-from .adapter import Adapter, NotDifferentiable, Recorded, first_output
+from ..formats import dtypes
+from ..formats.dtypes import Array
+from ..spec import torch_reference
+from .adapter import Adapter, NotDifferentiable, Recorded, differentiated
 
 # PyTorch's words for code that steps outside autograd. Any other error under autograd is the kernel's own.
 _OUTSIDE_AUTOGRAD = re.compile(
@@ -83,7 +84,9 @@ class Arrays(Adapter):
             with self.scope():
                 torch.get_device_module(self.device).synchronize()
 
-    def record(self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int]) -> Recorded:
+    def record(
+        self, function: Callable[..., Any], inputs: Sequence[Array], wrt: Sequence[int], of: Sequence[int]
+    ) -> Recorded:
         leaves = [x.detach().requires_grad_(i in wrt) for i, x in enumerate(inputs)]
         try:
             with torch.enable_grad():
@@ -92,13 +95,13 @@ class Arrays(Adapter):
             if _OUTSIDE_AUTOGRAD.search(str(error)):
                 raise NotDifferentiable(str(error)) from error
             raise
-        if not getattr(y := first_output(outputs), "requires_grad", False):
+        ys = differentiated(outputs, of)
+        if not any(getattr(y, "requires_grad", False) for y in ys):
             raise NotDifferentiable("its output is not connected to its inputs")
 
-        def pull_back(dy: Array) -> list[Array]:
+        def pull_back(dy: Sequence[Array]) -> list[Array]:
             try:
-                wanted = [leaves[i] for i in wrt]
-                return list(torch.autograd.grad(y, wanted, dy, allow_unused=True, materialize_grads=True))
+                return torch_reference.pull_back(ys, dy, [leaves[i] for i in wrt])
             except NotImplementedError as error:
                 if "not implemented for '" not in str(error):  # PyTorch's words for a kernel that lacks a dtype
                     raise

@@ -7,21 +7,23 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import Array, Format, Shape
 from ..errors import SpecFault
+from ..formats import dtypes
+from ..formats.dtypes import Array, Format, Shape
+from ..spec import lengths
 from ..spec.consistency import literal
 from ..spec.model import Spec
 from .case import Case, Recipe, generator
 from .draw import Source
 from .layouts import BROADCAST
 from .pools import POOLS
+from .purposes import Purpose
 from .rows import GENERATORS, SHARED
 
 T = TypeVar("T")
 # A large elementwise case repeats its values, so one period's truth serves all. A prime matches no slip of an index.
 PERIOD = 4099
-INVALID_GROUPS = ("incompatible", "bad-axis", "invalid", "dtype")
+_MOST_TERMS = 3
 
 
 def gradient_reach(dtype: Format) -> tuple[float, float]:
@@ -35,14 +37,17 @@ class Builder:
     def __init__(self, spec: Spec, dtype: Format, seed: int, reach: tuple[float, float] | None = None) -> None:
         self.spec, self.dtype, self.seed, self.reach = spec, dtype, seed, reach
         self._pools: dict[str, list[Array]] = {}
-        # Set to a dict, this keeps each case and what was derived from it, for the next backend.
-        self.kept: dict[str, tuple[Case, dict[str, Any]]] | None = None
+        # Cases and what was derived from them, by their values: the latest, or all of them for the next backend.
+        self._kept: dict[str, Case] = {}
+        self._derived: dict[int, dict[str, Any]] = {}
+        self.keeps_all = False
 
     def _sources(self, rng: np.random.Generator, names: Sequence[str] = ()) -> list[Source]:
         formats = [dtypes.FORMATS[name] for name in names] or self.spec.input_formats(self.dtype)
         default = (-10.0, 10.0) if self.spec.structure.elementwise else (-3.0, 3.0)
         pairs = zip(self.spec.inputs.values(), formats, strict=True)
-        return [Source(each, dtype, rng, default, self.reach) for each, dtype in pairs]
+        without = self.spec.without if self.spec.structure.elementwise else ()
+        return [Source(each, dtype, rng, default, self.reach, without) for each, dtype in pairs]
 
     def pool(self, name: str) -> list[Array]:
         """A pool depends on its name alone, so recipes can share it out in parts."""
@@ -50,30 +55,30 @@ class Builder:
             sources = self._sources(generator(self.seed, self.spec.op, name))
 
             def evaluate(inputs: Sequence[Array]) -> Array:
-                answer = self.spec.evaluate(inputs, self.spec.defaults)
-                return np.ma.getdata(answer[0] if isinstance(answer, tuple | list) else answer)
+                return np.ma.getdata(self.spec.evaluate(inputs, self.spec.defaults)[0])
 
             columns = POOLS[name](sources, evaluate)
             self._pools[name] = [source.finish(each) for source, each in zip(sources, columns, strict=True)]
         return self._pools[name]
 
     def derived(self, case: Case, name: str, make: Callable[[], T]) -> T:
-        kept_case, things = (self.kept or {}).get(case.id, (None, {}))
-        if kept_case is not case:
-            return make()
-        if name not in things:
-            things[name] = make()
-        return things[name]
+        """What `make` gave for any case that this builder made with these very inputs."""
+        things = self._derived.get(id(case.inputs), {}) if not case.cotangents else {}
+        key = f"{name} {case.attributes} {case.data}"
+        if key not in things:
+            things[key] = make()
+        return things[key]
 
     def build(self, recipe: Recipe) -> Case:
-        if self.kept is None:
-            return self._build(recipe)
-        if recipe.id not in self.kept:
-            self.kept[recipe.id] = self._build(recipe), {}
-        return self.kept[recipe.id][0]
+        if recipe.values_id not in self._kept:
+            if not self.keeps_all:
+                self._kept, self._derived = {}, {}
+            case = self._kept[recipe.values_id] = self._build(recipe)
+            self._derived[id(case.inputs)] = {}
+        return replace(self._kept[recipe.values_id], id=recipe.id, group=recipe.group, layouts=recipe.layouts)
 
     def _build(self, recipe: Recipe) -> Case:
-        sources = self._sources(generator(self.seed, self.spec.op, recipe.id), recipe.dtypes)
+        sources = self._sources(generator(self.seed, self.spec.op, recipe.values_id), recipe.dtypes)
         if recipe.data == "example":
             entry = self.spec.examples[recipe.part]
             inputs = [
@@ -89,13 +94,13 @@ class Builder:
         try:
             return self.prepared(replace(case, layouts=recipe.layouts))
         except SpecFault:
-            if recipe.group in INVALID_GROUPS:  # there is no making these valid
+            if recipe.purpose.is_invalid:  # there is no making these valid
                 return case
             raise
 
     def prepared(self, case: Case) -> Case:
         """The case with inputs that the op accepts and that its layouts can hold."""
-        inputs = list(case.inputs)
+        inputs = self._with_valid_indices(list(case.inputs))
         if self.spec.prepare:
             valid = self.spec.prepare(*map(dtypes.widen, inputs), **case.attributes)
             valid = valid if isinstance(valid, tuple) else (valid,)
@@ -105,13 +110,26 @@ class Builder:
                 inputs[i] = np.broadcast_to(inputs[i][:1], inputs[i].shape)
         return replace(case, inputs=tuple(inputs))
 
+    def _with_valid_indices(self, inputs: list[Array]) -> list[Array]:
+        for i, (name, each) in enumerate(self.spec.inputs.items()):
+            if each.into and inputs[i].size:
+                count = lengths.bind(list(self.spec.structure.patterns), [x.shape for x in inputs]).get(each.into)
+                if not count:
+                    raise SpecFault(f"'{name}' has nothing to point at")
+                last = min(count - 1, dtypes.of(inputs[i]).max)
+                if (is_outside := (inputs[i] < 0) | (inputs[i] > last)).any():
+                    indices = np.array(inputs[i].astype(np.int64) % (last + 1))
+                    indices.flat[is_outside.argmax()] = last  # which a narrower integer may not hold
+                    inputs[i] = indices.astype(inputs[i].dtype)
+        return inputs
+
     def _elementwise(self, recipe: Recipe, sources: list[Source]) -> list[Array]:
         if recipe.shapes is None:
             return list(self.pool(recipe.data))
         pairs = list(zip(sources, recipe.shapes, strict=True))
-        if recipe.data == "dense" and recipe.group == "large":
+        if recipe.is_dense and recipe.purpose is Purpose.LARGE:
             return [np.resize(source.finish(source.dense(PERIOD)), shape) for source, shape in pairs]
-        if recipe.data == "dense":
+        if recipe.is_dense:
             return [source.finish(source.dense(shape)) for source, shape in pairs]
         if recipe.data == "scalar":
             # A special value as a 0-d operand, for which libraries have code of their own.
@@ -132,13 +150,15 @@ class Builder:
 
     def _rows(self, recipe: Recipe, sources: list[Source]) -> list[Array]:
         assert recipe.shapes is not None
-        varied = [i for i, each in enumerate(self.spec.inputs.values()) if each.dtype is None]
+        varied = self.spec.varied
         target = varied[recipe.part % len(varied)] if varied else -1
         axis = recipe.attributes.get(self.spec.axis_attribute or "axis", -1)
+        scales = balancing(self.spec, recipe.shapes)[recipe.part] if recipe.data == "balanced" else {}
         inputs = []
         for i, (source, shape) in enumerate(zip(sources, recipe.shapes, strict=True)):
             is_chosen = i == target or (i in varied and recipe.data in SHARED)
-            inputs.append(source.finish(_fill(source, recipe.data if is_chosen else "dense", shape, axis)))
+            values = _fill(source, recipe.data if is_chosen else "dense", shape, axis)
+            inputs.append(source.finish(values * scales[i] if i in scales else values))
         return inputs
 
     def _parameters(self, recipe: Recipe, sources: list[Source]) -> list[Array]:
@@ -151,6 +171,23 @@ class Builder:
             np.resize(source.dtype.cast(np.resize(entry[name], width)), shape)
             for name, source, shape in zip(self.spec.inputs, sources, recipe.shapes, strict=True)
         ]
+
+
+def balancing(spec: Spec, shapes: Sequence[Shape]) -> list[dict[int, float]]:
+    """Ways to scale the inputs so that every term matters. Sums of products of numbers near 1 drown the others.
+
+    Later matrices are scaled as weights are, by their rows or their columns. Each in turn is then left as a term.
+    """
+    formats = spec.input_formats(dtypes.FLOAT64)
+    matrices = [i for i in range(1, len(shapes)) if len(shapes[i]) > 1 and formats[i].has_gradient]
+    by_rows = {i: max(shapes[i][-2], 1) ** -0.5 for i in matrices}
+    by_columns = {
+        i: max(shapes[i][-1] if len(shapes[i]) < 4 else math.prod(shapes[i][1:]), 1) ** -0.5 for i in matrices
+    }
+    ways = [by_rows, by_columns]
+    for term in matrices[-_MOST_TERMS:]:
+        ways += [{i: scale for i, scale in way.items() if i != term} for way in (by_rows, by_columns)]
+    return [way for k, way in enumerate(ways) if way and way not in ways[:k]]
 
 
 def parameter_sets(spec: Spec) -> Sequence[dict[str, tuple[float, ...]]]:

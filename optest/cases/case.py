@@ -1,18 +1,22 @@
 """A recipe names a case, and is all that is needed to build it again from the seed."""
 
+import math
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import Array, Format, Shape
+from ..formats.dtypes import Array, Format, Shape
+from ..spec.effort import Effort
 from ..spec.model import Entry
+from .layouts import BROADCAST, CONTIGUOUS
+from .purposes import Labelled
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Labelled):
     """`data` names a generator. `shapes` is None where the generator settles the length."""
 
     group: str
@@ -22,6 +26,19 @@ class Recipe:
     part: int = 0
     layouts: tuple[str, ...] = ()
     dtypes: tuple[str, ...] = ()
+    effort: Effort = Effort.STANDARD  # the least that runs it
+
+    @property
+    def size(self) -> int:
+        """Its input elements, which its cost follows."""
+        return sum(map(math.prod, self.shapes or ()))
+
+    @cached_property
+    def values_id(self) -> str:
+        """Names its values. Recipes that differ in layout alone have the same ones, and so one truth."""
+        if not self.layouts or BROADCAST in self.layouts:
+            return self.id
+        return replace(self, group="layouts", layouts=()).id
 
     @cached_property
     def id(self) -> str:
@@ -39,7 +56,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Case:
+class Case(Labelled):
     """Concrete inputs, in their own dtypes, and attributes."""
 
     id: str
@@ -50,7 +67,17 @@ class Case:
     seed: int
     data: str = "dense"
     layouts: tuple[str, ...] = ()
-    cotangent: Array = None
+    cotangents: tuple[Array, ...] = ()  # one for each differentiable output
+
+    @property
+    def named_cotangents(self) -> dict[str, Array]:
+        if len(self.cotangents) == 1:
+            return {"dy": self.cotangents[0]}
+        return {f"dy[{k}]": each for k, each in enumerate(self.cotangents)}
+
+    def layout_of(self, position: int) -> str:
+        """Of an input, or of a cotangent after them. All cotangents have the last layout."""
+        return self.layouts[min(position, len(self.layouts) - 1)] if self.layouts else CONTIGUOUS
 
     def rng(self, purpose: str) -> np.random.Generator:
         return generator(self.seed, self.id, purpose)

@@ -1,12 +1,15 @@
 """Drawing values for one input: dense ones, special ones, and keeping any of them inside its domain."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..dtypes import Array, Format, Shape
+from ..errors import SpecFault
+from ..formats.dtypes import Array, Format, Shape
 from ..spec.sections import Input
+from ..spec.signature import Role
 from ..spec.structure import dense_range
 
 # Where algorithms switch branch, or a float32 or float16 intermediate overflows.
@@ -25,6 +28,7 @@ class Source:
     rng: np.random.Generator
     default_range: tuple[float, float] = (-10.0, 10.0)
     reach: tuple[float, float] | None = None
+    without: Collection[str] = ()  # for an elementwise op, whose hard data is made of single values
 
     @property
     def range(self) -> tuple[float, float]:
@@ -33,11 +37,29 @@ class Source:
 
     def dense(self, shape: Shape | int) -> Array:
         low, high = self.range
+        if self.input.is_fixed_integer and (self.input.domain or not self.input.range):
+            return self._of_any_size(shape)
         if not self.dtype.is_float:
-            low = math.ceil(low)
-            return np.asarray(self.rng.integers(low, max(low, math.floor(high)), shape, self.dtype.numpy, True))
+            return self._integers(low, high, shape)
         share = self.rng.random(shape)
         return np.asarray(low * (1 - share) + high * share)
+
+    def _integers(self, low: float, high: float, shape: Shape | int) -> Array:
+        low = math.ceil(low)
+        return np.asarray(self.rng.integers(low, max(low, math.floor(high)), shape, self.dtype.numpy, True))
+
+    def _of_any_size(self, shape: Shape | int) -> Array:
+        """Integers from the whole of the domain: some evenly, some of every width, and some from the dense range."""
+        low, high = self.input.domain or (self.dtype.min, self.dtype.max)
+        low, high = max(low, self.dtype.min), min(high, self.dtype.max)
+        even = self._integers(low, high, shape)
+        if self.input.role == Role.PACKED.value or (high - low < 256 and not self.input.range):
+            return even
+        narrower = np.asarray(even >> self.rng.integers(0, max(int(high - low).bit_length(), 1), shape, even.dtype))
+        narrower = np.where((low <= narrower) & (narrower <= high), narrower, even)
+        return np.asarray(
+            np.choose(self.rng.integers(0, 3, shape), [even, narrower, self._integers(*self.range, shape)])
+        )
 
     def signs(self, shape: Shape | int) -> Array:
         return self.rng.integers(0, 2, shape) * 2.0 - 1.0
@@ -99,12 +121,22 @@ class Source:
             allowed &= (self.input.domain[0] <= values) & (values <= self.input.domain[1])
         if self.reach and self.dtype.is_float:
             allowed &= self._within_reach(values)
+        if self.without and self.dtype.is_float:
+            size, (low, high) = np.abs(values), self.range
+            if "nonfinite" in self.without:
+                allowed &= np.isfinite(values)
+            if "large" in self.without:
+                allowed &= ~(np.isfinite(values) & (size > max(self.dtype.max**0.25, abs(low), abs(high))))
+            if "tiny" in self.without:
+                allowed &= ~((size > 0) & (size < min(self.dtype.tiny**0.5, max(abs(low), abs(high)) / 1e3)))
         return allowed
 
     def finish(self, values: Array) -> Array:
         """The values in the dtype, with dense ones in place of any that leave the domain."""
+        if self.input.generator:
+            return self._generated(np.shape(values))
         stored = self.dtype.cast(values)
-        if not (self.input.domain or self.reach):
+        if not (self.input.domain or self.reach or self.without):
             return stored
         wide = stored.astype(np.float64) if self.dtype.is_float else stored
         outside = ~self.allows(wide)
@@ -114,6 +146,13 @@ class Source:
         if outside.any():
             stored[outside] = self.dtype.cast(np.clip(self.dense(np.count_nonzero(outside)), *self._inner_domain()))
         return stored
+
+    def _generated(self, shape: Shape) -> Array:
+        assert self.input.generator
+        values = np.asarray(self.input.generator(self.rng, shape))
+        if values.shape != shape:
+            raise SpecFault(f"{self.input.generator} returned shape {values.shape} when asked for {shape}")
+        return self.dtype.cast(values)
 
     def _inner_domain(self) -> tuple[float, float]:
         """The domain's ends, moved inward to values that the dtype holds."""

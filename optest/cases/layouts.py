@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..dtypes import Array, Format, Shape
+from ..formats.dtypes import Array, Format, Shape
 
 CONTIGUOUS = "contiguous"
 MISALIGNED = "misaligned"

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import Format
+from ..formats import dtypes
+from ..formats.dtypes import Format
 from ..spec.consistency import literal
+from ..spec.effort import Effort
 from ..spec.model import Spec
-from .build import Builder, parameter_sets
+from .build import Builder, balancing, parameter_sets
 from .case import Recipe
 from .layouts import BROADCAST, CONTIGUOUS, MISALIGNED, SWAPS
 from .rows import SHARED
@@ -28,31 +29,22 @@ _GRADIENT_DATA = ("dense", "same-sign", "negative", "offset", "broad", "small", 
 _NONFINITE_DATA = ("nan", "inf", "minus-inf", "masked")
 # Groups that differ in their cotangent alone, and its scale. Loss scaling makes it large, and a mean loss small.
 COTANGENT_SCALES = {"large-dy": 2.0**20, "small-dy": 2.0**-24}
-ZERO_COTANGENTS = "zero-dy"
+ZERO_COTANGENTS, ONE_SIGN_COTANGENTS = "zero-dy", "same-sign"
+# Gradients cost several times more to judge, so they get fewer of the edge lengths.
+_GRADIENT_EDGES = (1, 2, 3, 8, 9, 17, 32, 33, 65, 129, 257, 1025, 4099)
 _WITHOUT = {"offset": ("offset", "negative"), "nonfinite": _NONFINITE_DATA}
 
 
 def _recipe(form: Form, data: str = "dense", **more: Any) -> Recipe:
-    return Recipe(form.group, data, form.shapes, form.attributes, **more)
+    return Recipe(form.group, data, form.shapes, form.attributes, effort=form.effort, **more)
 
 
-def _has_gradient_edge(form: Form) -> bool:
-    """Gradients cost several times more to judge, so they get fewer of the edge lengths."""
-    return max(n for shape in form.shapes for n in shape) in (
-        1,
-        2,
-        3,
-        8,
-        9,
-        17,
-        32,
-        33,
-        65,
-        129,
-        257,
-        1025,
-        4099,
-    )
+def _only_if_thorough(recipe: Recipe, is_costly: bool) -> Recipe:
+    return replace(recipe, effort=Effort.THOROUGH) if is_costly else recipe
+
+
+def _longest(recipe: Recipe) -> int:
+    return max((n for shape in recipe.shapes or () for n in shape), default=1)
 
 
 class Plan:
@@ -73,6 +65,9 @@ class Plan:
             return list(self.forms.listed("given", self.spec.shapes))
         forms = list(self.forms.listed("given", self.only))
         return forms + [other for form in forms for other in self._variations(form)]
+
+    def typical(self) -> Form:
+        return self.forms.typical("", (5, 3, 4)) if self.only is None else self._given()[0]
 
     def _variations(self, form: Form) -> Iterator[Form]:
         yield from self.forms.variations(form)
@@ -149,7 +144,7 @@ class Plan:
         return [name for name in data if name not in left_out]
 
     def _hard(self, data: list[str], sizes: list[tuple[int, int]]) -> Iterator[Recipe]:
-        forms, varied = self.forms, sum(each.dtype is None for each in self.spec.inputs.values())
+        forms, varied = self.forms, len(self.spec.varied)
         long: list[Form] = []
         if self.only is not None:
             common = self._given()
@@ -175,9 +170,19 @@ class Plan:
                 or name in ("dense", "same-sign", "whole", "spikes")
                 or (len(forms.names) > 1 and name == "broad")
             )
-            for i, form in enumerate(common + long if is_long else common):
-                for part in range(1 if name in SHARED or i > 0 else varied):
-                    yield _recipe(replace(form, group=name), name, part=part)
+            for i, form in enumerate(common + long):
+                for part in range(1 if name in SHARED else max(varied, 1)):
+                    is_costly = (i >= len(common) and not is_long) or (i > 0 and part > 0)
+                    yield _only_if_thorough(_recipe(replace(form, group=name), name, part=part), is_costly)
+        yield from self.balanced()
+
+    def balanced(self) -> Iterator[Recipe]:
+        """Cases in which every term of an op on several matrices matters."""
+        has_matrices = self.only is not None or len(self.forms.names) > 1 or self.spec.calls
+        if self.dtype.is_float and self.spec.is_modelled and has_matrices and not self.spec.structure.elementwise:
+            for form in [self.forms.typical("")] if self.only is None else self._given():
+                for part in range(len(balancing(self.spec, form.shapes))):
+                    yield _recipe(replace(form, group="balanced"), "balanced", part=part)
 
     def shapes(self, mixed_dtypes: Sequence[str] = ()) -> Iterator[Recipe]:
         if self.spec.is_random:
@@ -238,18 +243,20 @@ class Plan:
     def _laid_out(self, form: Form, layouts: Sequence[str], data: str, count: int) -> Iterator[Recipe]:
         for layout in layouts:
             # Repeating a row would undo what `prepare` made sure of, such as distinct indices.
-            if layout == BROADCAST and self.spec.prepare:
+            if layout == BROADCAST and (self.spec.prepare or any(x.generator for x in self.spec.inputs.values())):
                 continue
             if layout in SWAPS and max(map(len, form.shapes)) < 3:
                 continue
             alone = [tuple(layout if j == i else CONTIGUOUS for j in range(count)) for i in range(count)]
-            for each in dict.fromkeys([(layout,) * count, *([] if layout == MISALIGNED and count > 3 else alone)]):
+            choices = [(layout,) * count, *([] if layout == MISALIGNED and count > 3 else alone)]
+            if layout == BROADCAST:  # nothing can be written through it
+                choices = [each for each in choices if all(each[i] == CONTIGUOUS for i in self.spec.written)]
+            for each in dict.fromkeys(choices):
                 yield _recipe(replace(form, group=layout), data, layouts=each)
 
     def errors(self) -> Iterator[Recipe]:
         if self.dtype.name in self.spec.rejects:
-            form = self._given()[0] if self.only else self.forms.typical("", (5, 3, 4))
-            yield _recipe(replace(form, group="dtype"))
+            yield _recipe(replace(self.typical(), group="dtype"))
         elif not self.spec.is_random:
             yield from map(_recipe, self.forms.incompatible())
 
@@ -263,24 +270,24 @@ class Plan:
             )
             data = ["dense"] if self.spec.kind == "movement" else self._allowed(_GRADIENT_DATA) + masks
             hard = self._hard(data, [(6, 5), (4, 67), (3, 1031)] if is_cheap else [(6, 5), (4, 37)])
-            yield from (each for each in hard if self.only or self._size(each) <= (40_000 if is_cheap else 1500))
-        if self.only is not None:
-            forms = self._given()
-        else:
-            forms = [f for f in self.forms.generated() if f.group != "edges" or _has_gradient_edge(f)]
-            forms = [f for f in forms if self._size(_recipe(f)) <= (150_000 if is_cheap else 600)] + self._given()
-        yield from map(_recipe, forms)
-        sums = (form for form in forms if form.group == "broadcast" and self._size(_recipe(form)) > 1000)
-        yield from (_recipe(replace(form, group="same-sign")) for form in sums if self.spec.structure.elementwise)
+            for recipe in hard:
+                if self.only or recipe.size <= (400_000 if is_cheap else 1500):
+                    yield _only_if_thorough(recipe, not self.only and recipe.size > 40_000)
+        recipes = [] if self.only is not None else list(map(_recipe, self.forms.generated()))
+        recipes = [
+            _only_if_thorough(each, each.group == "edges" and _longest(each) not in _GRADIENT_EDGES)
+            for each in recipes
+            if each.size <= (150_000 if is_cheap else 600)
+        ]
+        for recipe in [*recipes, *map(_recipe, self._given())]:
+            yield recipe
+            if self.spec.structure.elementwise and recipe.group == "broadcast" and recipe.size > 1000:
+                yield replace(recipe, group=ONE_SIGN_COTANGENTS)
         for form in self._layout_forms()[: 1 if self.only is None else None]:
             yield from self._laid_out(form, layouts, "dense", len(form.shapes) + 1)
             # In float16 these leave the range, and a derivative that overflowed makes NaN of a zero.
             unusual = (*COTANGENT_SCALES, ZERO_COTANGENTS) if self.dtype.max > 1e30 else ()
             yield from (_recipe(replace(form, group=group)) for group in (*unusual, "reuse"))
-
-    @staticmethod
-    def _size(recipe: Recipe) -> int:
-        return sum(map(math.prod, recipe.shapes or ()))
 
     def _elementwise_gradient(self) -> Iterator[Recipe]:
         pools = ["special", "all-bits"] if self._pools()[1] == "all-bits" else ["special", "dense", "moderate", "whole"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..dtypes import Array, Format
+from ..formats.dtypes import Array, Format
 from .draw import Source
 
 Sources = Sequence[Source]

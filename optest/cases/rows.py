@@ -4,14 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..dtypes import Array
+from ..formats.dtypes import Array
 from .draw import Source
 
 Rows = tuple[int, int]
 Generator = Callable[[Source, Rows], Array]
-
-# Rounding errors on these do not average out, so sums get their worst-case bound.
-CORRELATED = frozenset({"offset", "negative", "constant", "sorted", "ties", "spikes", "masked"})
 
 
 def _positions(source: Source, shape: Rows) -> Array:
@@ -170,6 +167,7 @@ def _masked(source: Source, shape: Rows) -> Array:
 GENERATORS: dict[str, Generator] = {
     "dense": _dense,
     "same-sign": _same_sign,
+    "balanced": _dense,  # the builder then scales it
     "negative": _negative,
     "offset": _offset,
     "broad": _broad,
@@ -192,4 +190,4 @@ GENERATORS: dict[str, Generator] = {
     "masked": _masked,
 }
 # Data that every input gets at once. The rest go to one input, while the others stay ordinary.
-SHARED = frozenset({"dense", "same-sign", "whole", "ties", "mixed", "extremes"})
+SHARED = frozenset({"dense", "balanced", "same-sign", "whole", "ties", "mixed", "extremes"})

@@ -3,15 +3,19 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..dtypes import Shape
 from ..errors import SpecFault, UsageError
+from ..formats.arrays import broadcasts_to
+from ..formats.dtypes import Shape
+from ..spec import lengths
+from ..spec.effort import Effort
 from ..spec.fields import shape as checked_shape
 from ..spec.functions import Function
+from ..spec.lengths import BATCH
 from ..spec.model import Entry, Spec
-from ..spec.sections import BATCH, Dimension
+from ..spec.sections import Dimension
 
 # One either side of vector, warp and block sizes, and primes.
 EDGES = (1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257)
@@ -23,9 +27,11 @@ WIDE = (8192, 12_289, 24_576)
 LONG = 70_001  # past 65,535, where 16-bit counters and float16 lengths end
 LARGE = 300_007
 HUGE = 2**20 + 1031  # past a grid of 1,024 blocks of 1,024 threads
+_LESSER_EDGES = (4, 5, 511, 512, 768, 1000, 1023, 2047, 2048, 4096)
 _SMALL = (5, 3, 7, 4, 6, 2, 9, 11)
 _MEDIUM = (33, 19, 21, 18, 10, 12, 6, 7)
 _MOST_WORK = 3_000_000  # the product of all lengths in one generated case
+_MOST_TRIES = 1 << 14  # lengths, for one that makes every expression whole
 _UNLIMITED = Dimension.model_construct()
 
 
@@ -36,6 +42,7 @@ class Form:
     group: str
     shapes: tuple[Shape, ...]
     attributes: Entry
+    effort: Effort = Effort.STANDARD
 
 
 class Forms:
@@ -46,20 +53,55 @@ class Forms:
         self.patterns = spec.structure.patterns
         self.shortest = shortest
         tokens = dict.fromkeys(token for pattern in self.patterns for token in pattern)
-        self.names = [token for token in tokens if isinstance(token, str) and token != BATCH]
+        self.names = list(dict.fromkeys(name for token in tokens for name in lengths.names_in(token)))
+        self.expressions = list(filter(lengths.is_expression, tokens))
         self.has_batch = BATCH in tokens
 
-    def fit(self, name: str, length: int) -> int:
+    def _fitting(self, name: str, length: int, others: dict[str, int]) -> Iterator[int]:
+        """The lengths from this one on that suit the name's limits, and its expressions of no names but `others`."""
         is_inner = name == self.patterns[0][-1] if self.patterns[0] else False
-        return self.spec.dims.get(name, _UNLIMITED).fit(max(length, self.shortest if is_inner else 0))
+        least = max(length, self.shortest if is_inner else 0, any(x.into == name for x in self.spec.inputs.values()))
+        known = {name, *others}
+        own = [
+            each for each in self.expressions if name in lengths.names_in(each) and known >= {*lengths.names_in(each)}
+        ]
+        for n in itertools.islice(self.spec.dims.get(name, _UNLIMITED).from_length(least), _MOST_TRIES):
+            if all(lengths.evaluate(each, others | {name: n}) is not None for each in own):
+                yield n
+
+    def fit(self, name: str, length: int) -> int:
+        """The allowed length nearest to this one."""
+        for n in self._fitting(name, length, {}):
+            return n
+        raise SpecFault(f"no length of {name} makes every shape whole. Check its expressions and its `dims`")
+
+    def _fitted(self, wanted: dict[str, int]) -> dict[str, int]:
+        """Lengths near these that suit each other too, as those in `H/G` must."""
+        given = {name: self.fit(name, n) for name, n in wanted.items()}
+        for _ in range(2 * len(self.expressions) + 1):
+            broken = [each for each in self.expressions if lengths.evaluate(each, given) is None]
+            if not broken:
+                return given
+            choices = [(name, self._fitting(name, given[name], given)) for name in lengths.names_in(broken[0])]
+            mended = [(name, n) for name, found in choices for n in itertools.islice(found, 1)]
+            if not mended:  # a divisor may have to shrink
+                name = lengths.names_in(broken[0])[-1]
+                mended = [(name, self.fit(name, 1))]
+            given.update(mended[:1])
+        raise SpecFault(f"no lengths near {wanted} make {broken[0]} whole. Give the dimensions `values`")
+
+    def _shapes(self, batch: Shape, given: dict[str, int]) -> tuple[Shape, ...]:
+        def lengths_of(token: lengths.Token) -> Any:
+            return batch if token == BATCH else (lengths.evaluate(token, given),)
+
+        return tuple(tuple(n for token in pattern for n in lengths_of(token)) for pattern in self.patterns)
 
     def bound(
         self, group: str, batch: Shape, others: Sequence[int] = _SMALL, at: tuple[str, int] | None = None
     ) -> Form:
         """The form with this batch, one name `at` a given length, and `others` for the rest."""
-        given = dict(zip(self.names, itertools.cycle(others))) | dict([at] if at else [])
-        sizes: dict[Any, Any] = {BATCH: batch} | {name: (self.fit(name, n),) for name, n in given.items()}
-        shapes = tuple(tuple(n for t in pattern for n in sizes.get(t, (t,))) for pattern in self.patterns)
+        wanted = dict(zip(self.names, itertools.cycle(others))) | dict([at] if at else [])
+        shapes = self._shapes(batch, self._fitted(wanted))
         return Form(group, shapes, self._attributes(shapes[0]))
 
     def _attributes(self, shape: Shape, /, **chosen: Any) -> Entry:
@@ -92,13 +134,13 @@ class Forms:
                 if work <= _MOST_WORK * 4:
                     yield form
 
-    def typical(self, group: str, lengths: Sequence[int] = _MEDIUM) -> Form:
+    def typical(self, group: str, sizes: Sequence[int] = _MEDIUM) -> Form:
         if self.spec.calls:
             filled = [form for form in self.listed(group, self.spec.calls) if all(map(math.prod, form.shapes))]
             return max(filled, key=lambda form: size if (size := sum(map(math.prod, form.shapes))) <= 4096 else -size)
         if len(self.names) > 1:
-            return self.bound(group, (2,), lengths)
-        return next(self.rows(group, lengths[2] // 2 + 1, lengths[0]))
+            return self.bound(group, (2,), sizes)
+        return next(self.rows(group, sizes[2] // 2 + 1, sizes[0]))
 
     def several_blocks(self, group: str) -> Form:
         """A form that one block of threads, or one tile, cannot cover."""
@@ -133,26 +175,25 @@ class Forms:
             yield Form(group, shapes, self._attributes(shapes[0], **chosen))
 
     def _completed(self, given: dict[str, Shape]) -> tuple[Shape, ...]:
-        sizes: dict[str | int, Shape] = {}
         patterns = dict(zip(self.spec.inputs, self.patterns, strict=True))
-        first = next(iter(given.values()), ())
-
-        def bind(name: str, shape: Shape) -> bool:
-            fixed = [token for token in patterns[name] if token != BATCH]
-            lead = len(shape) - len(fixed)
-            for token, length in zip(reversed(fixed), reversed(shape), strict=False):
-                sizes.setdefault(token, (token if isinstance(token, int) else length,))
-            sizes.setdefault(BATCH, shape[: max(lead, 0)])
-            return lead >= 0
-
+        if len(given) == len(patterns):
+            return tuple(given[name] for name in patterns)
+        first, batches = next(iter(given.values()), ()), []
         for name, shape in given.items():
-            if not bind(name, shape) and len(given) < len(patterns):
+            lead = len(shape) - len([token for token in patterns[name] if token != BATCH])
+            if lead < 0:
                 raise UsageError(f"shape {list(shape)} does not fit the pattern {list(patterns[name])} of '{name}'")
-        for name in [name for name in patterns if name not in given]:
-            bind(name, (1,) * len(patterns[name]) + first)
+            batches.append(shape[:lead])
+        named = lengths.bind([patterns[name] for name in given], list(given.values()))
+        # A name that no given shape has takes the length at its place in the first.
+        padded = [(1,) * len(pattern) + first for pattern in self.patterns]
+        guessed = lengths.bind(list(self.patterns), padded)
+        guessed = {name: self.fit(name, guessed.get(name, 1)) for name in self.names if name not in named}
+        shapes = self._shapes(batches[0] if batches else (), guessed | named)
+        if any(None in shape for shape in shapes):
+            raise UsageError(f"shape {list(first)} makes a length of {', '.join(map(str, self.expressions))} not whole")
         return tuple(
-            given[name] if name in given else checked_shape([n for token in pattern for n in sizes[token]])
-            for name, pattern in patterns.items()
+            given[name] if name in given else checked_shape(shape) for name, shape in zip(patterns, shapes, strict=True)
         )
 
     def generated(self) -> Iterator[Form]:
@@ -208,10 +249,14 @@ class Forms:
             if length ** len(self.names) <= _MOST_WORK * 8:
                 yield self.bound("square", () if length > 33 and len(self.names) > 1 else batch, (length,))
         for length in EDGES + MODEL_SIZES + BIG_EDGES:
-            is_skipped = len(self.names) > 1 and length in (4, 5, 511, 512, 768, 1000, 1023, 2047, 2048, 4096)
-            yield from () if is_skipped else self.rows("edges", 3, length)
-        for length in WIDE if len(self.names) == 1 else ():
-            yield from self.rows("long", 2, length)
+            effort = Effort.THOROUGH if len(self.names) > 1 and length in _LESSER_EDGES else Effort.STANDARD
+            yield from (replace(form, effort=effort) for form in self.rows("edges", 3, length))
+        for name in self.names:
+            for length in self.spec.dims.get(name, _UNLIMITED).values:
+                yield self.bound("edges", batch, at=(name, length))
+        for length in WIDE:
+            effort = Effort.THOROUGH if len(self.names) > 1 else Effort.STANDARD
+            yield from (replace(form, effort=effort) for form in self.rows("long", 2, length))
         yield from self.rows("long", 2, LONG)
         if self.has_batch and len(self.names) == 1:
             # Small enough for the gradient check, where a weight's gradient is summed over the rows.
@@ -268,6 +313,8 @@ class Forms:
         for pair in pairs:
             big, small = (self.bound("broadcast", batch) for batch in pair)
             for odd in range(len(self.patterns)):
+                if self.spec.written and (odd in self.spec.written or not broadcasts_to(pair[1], pair[0])):
+                    continue
                 shapes = tuple((small if i == odd else big).shapes[i] for i in range(len(self.patterns)))
                 yield Form("broadcast", shapes, big.attributes)
 

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from ..backend.call import Call
+from ..backend.problems import Problem
+from ..backend.subject import Subject
 from ..cases.case import Case, Recipe
-from ..dtypes import Array, Format
+from ..cases.purposes import Purpose
 from ..errors import SpecFault
+from ..formats.dtypes import Array, Format
 from ..judge import statistics
-from ..results import Cdf
+from ..results.records import Cdf
 from ..spec.model import Spec
-from . import samples
-from .invoke import Call
-from .outcome import Outcome, Problem
-from .subject import Subject
+from ..truth import samples
+from ..truth.outcome import Outcome
 
 # A run's budget of 1e-6 is shared among up to 1,000 results of up to 1,000 tests each. The share is
 # fixed, so selecting other ops or dtypes changes no verdict.
@@ -91,7 +93,7 @@ def _seeds(subject: Subject, case: Case) -> Iterator[Problem]:
 def examine(subject: Subject, case: Case) -> Outcome:
     spec, rows = subject.spec, len(case.inputs[0])
     starts = [0]
-    if case.group != "main" and case.inputs[0].ndim > 1:
+    if case.purpose is not Purpose.MAIN_SAMPLE and case.inputs[0].ndim > 1:
         # Parameters change part of the way down, which finds a kernel that reads only the first row.
         starts.append(rows // 2)
         case = replace(
@@ -109,10 +111,10 @@ def examine(subject: Subject, case: Case) -> Outcome:
         text := statistics.independence(blocks[0][:, :1] if spec.distribution.joint else blocks[0], ALPHA)
     ):
         problems.append(Problem("dependence", text))
-    if not problems and case.group == "main" and (text := statistics.lanes(blocks[0], ALPHA)):
+    if not problems and case.purpose is Purpose.MAIN_SAMPLE and (text := statistics.lanes(blocks[0], ALPHA)):
         problems.append(Problem("distribution", text))
     cdf = _cdf(spec, case, blocks[0])
-    if case.group != "main":
+    if case.purpose is not Purpose.MAIN_SAMPLE:
         return Outcome(problems=problems, more_values=sample.size, cdf=cdf)
     note = f"Detects any gap of {2 * statistics.cdf_gap(rows, ALPHA):.4f} or more in the CDF."
     return Outcome(problems=[*problems, *_seeds(subject, case)], more_values=sample.size, cdf=cdf, notes=[note])

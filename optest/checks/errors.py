@@ -4,12 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .. import dtypes
+from ..backend.call import Call
+from ..backend.problems import Fatal, Problem
+from ..backend.subject import Subject
 from ..cases.case import Case, Recipe
+from ..cases.purposes import Purpose
 from ..errors import SpecFault, Unsupported
-from .invoke import Call, Slot
-from .outcome import Fatal, Outcome, OutsideDomain, Problem
-from .subject import Subject
+from ..formats import dtypes
+from ..spec.signature import Output
+from ..truth.outcome import Outcome, OutsideDomain
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
@@ -17,7 +20,7 @@ def recipes(subject: Subject) -> Iterable[Recipe]:
 
 
 def _is_invalid(subject: Subject, case: Case) -> bool:
-    if case.group in ("dtype", "invalid"):
+    if case.purpose is not Purpose.MAYBE_INVALID:
         return True
     _ = subject.spec.reference.target  # one that cannot be imported has refused nothing
     try:
@@ -38,13 +41,13 @@ def examine(subject: Subject, case: Case) -> Outcome:
     # Nothing is registered for a rejected dtype, so each of the op's functions must refuse it.
     for kernel in [subject.forward] if subject.forward else dict.fromkeys(registered):
         call = Call(subject, case)
-        slots = [Slot(str(k), case.dtype, case.inputs[0].shape) for k in range(max(len(spec.returns), 1))]
+        slots = [Output(str(k), case.dtype, case.inputs[0].shape) for k in range(max(len(spec.returns), 1))]
         try:
             call.forward(slots, kernel, **({"seed": 0} if spec.is_random else {}))
         except Fatal:
             raise
         except (Problem, Unsupported):
             continue
-        what = f"{case.dtype.name} input" if case.group == "dtype" else "these shapes and attributes"
+        what = f"{case.dtype.name} input" if case.purpose is Purpose.REJECTED_DTYPE else "these shapes and attributes"
         raise Problem("accepted", f"the kernel accepted {what}, and should have raised")
     return Outcome()

@@ -9,69 +9,73 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
 from ..backend.adapter import NotDifferentiable, Recorded
+from ..backend.call import Call
+from ..backend.problems import Fatal, NoGradient, Problem
+from ..backend.subject import Subject
 from ..cases.case import Case, Recipe
-from ..cases.layouts import BROADCAST
-from ..cases.plans import COTANGENT_SCALES, ZERO_COTANGENTS
-from ..dtypes import Array
+from ..cases.effort import within
+from ..cases.purposes import Purpose
 from ..errors import SpecFault, Unsupported
+from ..formats import dtypes
+from ..formats.arrays import as_outputs, bare
+from ..formats.dtypes import Array
 from ..spec.model import Spec
+from ..truth.derivative import Derivative, picked
+from ..truth.elementwise_derivative import derivative_of
+from ..truth.forward import Forward
+from ..truth.outcome import Outcome, OutsideDomain
 from . import values
-from .derivative import Derivative
-from .forward import Forward
-from .invoke import Call, Slot
 from .memory import in_context
-from .outcome import Fatal, NoGradient, Outcome, Problem
-from .subject import Subject
 
-UNDER_AUTOGRAD = "under autograd"
+
+def _is_traceable(subject: Subject) -> bool:
+    """Whether the reference's own steps give its gradient, which then costs a few calls at any size."""
+    if "traceable" not in subject.learnt:
+        form = subject.plan.typical()
+        truth = truth_of(subject.spec, subject.builder.build(Recipe("probe", "dense", form.shapes, form.attributes)))
+        subject.learnt["traceable"] = truth.analysis is not None
+    return subject.learnt["traceable"]
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
     spec = subject.spec
-    return subject.plan.gradient(
-        subject.layouts,
-        spec.structure.elementwise or spec.kind == "movement" or bool(spec.gradient and spec.gradient.formula),
-    )
+    is_cheap = spec.structure.elementwise or spec.kind == "movement" or bool(spec.gradient and spec.gradient.formula)
+    with contextlib.suppress(Unsupported, OutsideDomain):
+        is_cheap = is_cheap or _is_traceable(subject)
+    return subject.plan.gradient(subject.layouts, is_cheap)
 
 
-def with_cotangent(case: Case, slot: Slot) -> Case:
-    if case.cotangent is not None:
-        return case
-    rng = case.rng("cotangent")
-    # Never near zero, which would hide an element's error. One sign makes an accumulator drift.
-    dy: Array = rng.uniform(0.25, 2.0, slot.shape)
-    if "same-sign" not in (case.data, case.group):
-        dy = dy * (rng.integers(0, 2, slot.shape) * 2 - 1)
-    if case.group == ZERO_COTANGENTS:  # as a mask or a relu downstream leaves
-        dy = np.where(rng.random(slot.shape) < 0.25, 0.0, dy)
-    dy = slot.dtype.cast(dy * COTANGENT_SCALES.get(case.group, 1.0))
-    if case.layouts[-1:] == (BROADCAST,) and dy.ndim:
-        dy = np.broadcast_to(dy[:1], dy.shape)
-    return replace(case, cotangent=dy)
+def truth_of(spec: Spec, case: Case) -> Derivative:
+    return derivative_of(Forward(spec, case))
 
 
-def _recorded(call: Call) -> Recorded:
-    subject = call.subject
+def _recorded(call: Call, truth: Derivative) -> Recorded:
+    subject, adapter = call.subject, call.subject.backend.adapter
     assert subject.forward
-    function, inputs = call.bound(subject.forward), call.inputs
-    return call.guarded(lambda: subject.backend.adapter.record(function, inputs, subject.spec.wrt))
+    kernel, spec, forward = call.bound(subject.forward), subject.spec, truth.forward
+
+    def function(*leaves: Array) -> Any:
+        inputs = [adapter.copy(x) if i in spec.written else x for i, x in enumerate(leaves)]
+        return call.with_updates(kernel(*inputs), inputs, len(forward.slots) > len(spec.written))
+
+    return call.guarded(lambda: adapter.record(function, call.inputs, spec.wrt, forward.differentiable))
 
 
 def _differentiates_any(subject: Subject) -> bool:
-    for recipe in recipes(subject):
+    for recipe in within(subject.effort, "gradient", recipes(subject)):
         is_plain = not recipe.layouts and all(map(math.prod, recipe.shapes or ()))
         if is_plain and not subject.not_taken(recipe.attributes):
-            with contextlib.suppress(NotDifferentiable, Unsupported, SpecFault):
-                _recorded(Call(subject, subject.builder.build(recipe)))
+            with contextlib.suppress(NotDifferentiable, Unsupported, SpecFault, OutsideDomain):
+                truth = truth_of(subject.spec, subject.builder.build(recipe))
+                _recorded(Call(subject, truth.case), truth)
                 return True
     return False
 
 
 def _no_gradient(subject: Subject, truth: Derivative, reason: NotDifferentiable) -> Exception:
     """A kernel may have no gradient. One that has, but not for some inputs, fails its users there unseen."""
-    expected = truth.expected(truth.precision(subject.classes))
+    expected = truth.expected(subject.classes)
     if any(np.any(np.abs(each.value) > each.budget) for each in expected):
         if "differentiates" not in subject.learnt:
             subject.learnt["differentiates"] = _differentiates_any(subject)
@@ -96,7 +100,9 @@ def _in_training(call: Call, truth: Forward, returned: Any) -> Outcome:
     outcome = values.judge(truth, call, outputs)
     if not outcome.is_wrong or (_agree(outcome, plain) and values.judge(truth, plain_call, plain).is_wrong):
         return Outcome()
-    outcome.outputs = [replace(each, name=f"{each.name} {UNDER_AUTOGRAD}") for each in outcome.outputs]
+    outcome.outputs = [
+        replace(each, name=f"{each.name} under autograd", is_under_autograd=True) for each in outcome.outputs
+    ]
     return outcome
 
 
@@ -112,63 +118,53 @@ def _agree(outcome: Outcome, plain: list[Array]) -> bool:
     return not outcome.problems
 
 
-def backward(call: Call) -> list[Any]:
+def backward(call: Call, truth: Derivative) -> list[Any]:
     """One gradient for each input in the spec's `wrt`."""
-    subject, dy = call.subject, call.staged["the cotangent"].array
+    subject, dy = call.subject, call.cotangents
     spec, kernel = subject.spec, subject.kernel
     assert kernel
     if not subject.backward:
-        pull_back = _recorded(call).pull_back
+        pull_back = _recorded(call, truth).pull_back
         return call.guarded(lambda: pull_back(dy))
     keywords = subject.keywords(kernel, call.case.attributes)
-    returned = call.guarded(lambda: kernel.function(dy, *spec.arguments(call.inputs), **keywords))
-    gradients = list(returned) if isinstance(returned, tuple | list) else [returned]
-    if len(gradients) == len(spec.inputs):
-        return [gradients[i] for i in spec.wrt]
-    if len(gradients) != len(spec.wrt):
-        raise Problem("outputs", f"got {len(gradients)} gradients, wanted {len(spec.inputs)}, one per input")
+    call.restore()
+    returned = as_outputs(call.guarded(lambda: kernel.function(bare(dy), *spec.arguments(call.inputs), **keywords)))
+    if (gradients := picked(spec, returned)) is None:
+        raise Problem("outputs", f"got {len(returned)} gradients, wanted {len(spec.inputs)}, one per input")
     return gradients
 
 
-def derivative_of(spec: Spec, case: Case) -> Derivative:
-    forward = Forward(spec, case)
-    if not forward.slots[0].dtype.is_float:
-        raise Unsupported(f"an output of {forward.slots[0].dtype.name} has no gradient")
-    return Derivative(spec, with_cotangent(case, forward.slots[0]), forward)
-
-
 def examine(subject: Subject, case: Case) -> Outcome:
-    truth = subject.builder.derived(case, "derivative", partial(derivative_of, subject.spec, case))
+    truth = subject.builder.derived(case, "derivative", partial(truth_of, subject.spec, case))
     try:
-        return _examine(subject, truth)
+        return _examine(subject, replace(case, cotangents=truth.case.cotangents), truth)
     except NotDifferentiable as reason:
         raise _no_gradient(subject, truth, reason) from None
 
 
 def _first_call(call: Call, truth: Derivative) -> Outcome:
     if call.subject.backward:
-        return truth.outcome(call, call.collect(backward(call), truth.slots))
-    recorded, dy = _recorded(call), call.staged["the cotangent"].array
+        return truth.outcome(call, call.collect(backward(call, truth), truth.slots))
+    recorded, dy = _recorded(call, truth), call.cotangents
     forward = _in_training(call, truth.forward, recorded.outputs)
     gradients = call.collect(call.guarded(lambda: recorded.pull_back(dy)), truth.slots)
     return truth.outcome(call, gradients).joined(forward)
 
 
-def _examine(subject: Subject, truth: Derivative) -> Outcome:
-    case = truth.case
+def _examine(subject: Subject, case: Case, truth: Derivative) -> Outcome:
     call = Call(subject, case)
     outcome = _first_call(call, truth)
-    if case.group != "reuse" or outcome.is_wrong:
+    if case.purpose is not Purpose.REUSE or outcome.is_wrong:
         return outcome
     for later_truth, context in _later_calls(call, truth):
-        later = later_truth.outcome(call, call.collect(backward(call), later_truth.slots))
+        later = later_truth.outcome(call, call.collect(backward(call, later_truth), later_truth.slots))
         if later.is_wrong:
             return in_context(later, context)
     # A gradient may be the cotangent itself, so this call gets arrays of its own.
     other = Call(subject, case)
-    held = backward(other)
+    held = backward(other, truth)
     first = other.collect(held, truth.slots)
-    backward(call)
+    backward(call, truth)
     if any(a.tobytes() != b.tobytes() for a, b in zip(first, other.collect(held, truth.slots), strict=True)):
         raise Problem("output reused", "a later call changed the gradient from an earlier one")
     return outcome
@@ -181,10 +177,10 @@ def _later_calls(call: Call, truth: Derivative) -> Iterator[tuple[Derivative, st
     if subject.backend.adapter.has_views:
         shapes = tuple(x.shape for x in case.inputs)
         other = subject.builder.build(Recipe(f"{case.id}/next", "dense", shapes, case.attributes))
-        later = derivative_of(subject.spec, other)
+        later = truth_of(subject.spec, other)
         other = later.case
-        if other.cotangent.shape == case.cotangent.shape:
-            for staged, x in zip(call.staged.values(), (*other.inputs, other.cotangent), strict=True):
+        if [dy.shape for dy in other.cotangents] == [dy.shape for dy in case.cotangents]:
+            for staged, x in zip(call.staged.values(), (*other.inputs, *other.cotangents), strict=True):
                 staged.overwrite(x)
             context = "The same arrays held other values in the call before, which was right."
             yield later, context

@@ -5,13 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..backend.call import Call
+from ..backend.problems import Problem
+from ..backend.subject import Subject
 from ..cases.case import Case, Recipe
+from ..cases.effort import QUICK_REPEATS, QUICK_SUCCESSORS
+from ..cases.purposes import Purpose
 from ..cases.shapes import Form
-from . import samples, values
-from .forward import Forward
-from .invoke import Call
-from .outcome import Outcome, Problem
-from .subject import Subject
+from ..spec.effort import Effort
+from ..truth import samples
+from ..truth.forward import Forward
+from ..truth.outcome import Outcome
+from . import values
 
 # Repeats cost about the same at any size: this many input elements in all, within these counts.
 _REPEATED_ELEMENTS, _FEWEST_REPEATS, _MOST_REPEATS = 1 << 18, 48, 512
@@ -22,15 +27,17 @@ def recipes(subject: Subject) -> Iterable[Recipe]:
 
 
 def examine(subject: Subject, case: Case) -> Outcome:
-    if case.group == "repeat":
+    if case.purpose is Purpose.REPEAT:
         return values.examine(subject, case) if subject.spec.is_random else _repeat(subject, case)
-    if case.group == "reuse":
+    if case.purpose is Purpose.REUSE:
         return samples.examine_reuse(subject, case) if subject.spec.is_random else _reuse(subject, case)
     return values.examine(subject, case)
 
 
 def in_context(outcome: Outcome, context: str) -> Outcome:
-    outcome.outputs = [replace(each, remark=f"{each.remark} {context}".strip()) for each in outcome.outputs]
+    outcome.outputs = [
+        replace(each, remark=f"{each.remark} {context}".strip(), follows_a_call=True) for each in outcome.outputs
+    ]
     return outcome
 
 
@@ -41,8 +48,14 @@ def _repeat(subject: Subject, case: Case) -> Outcome:
     outcome = values.judge(truth, call, first)
     size = max(sum(x.size for x in case.inputs), 1)
     count = min(max(_REPEATED_ELEMENTS // size, _FEWEST_REPEATS), _MOST_REPEATS)
-    for number in range(2, 2 + (0 if outcome.is_wrong else count)):
-        outputs = truth.collect(call, call.forward(truth.slots))
+    if subject.effort is Effort.QUICK:
+        count = QUICK_REPEATS
+    if outcome.is_wrong:
+        return outcome
+    number = 1
+    while number <= count:
+        made, returned = call.first_to_differ(truth.slots, first, count + 1 - number)
+        number, outputs = number + made, truth.collect(call, returned)
         if any(a.tobytes() != b.tobytes() for a, b in zip(first, outputs, strict=True)):
             again = values.judge(truth, call, outputs)
             if again.is_wrong:
@@ -63,7 +76,9 @@ def _successors(subject: Subject, case: Case) -> Iterator[Case]:
         spot = np.unravel_index(x.size // 2 + x.size // 7 if x.size > 7 else 0, x.shape)
         one_changed[spot] = case.inputs[i][spot]
         # The second has the same sum and extremes, and the third differs in this input alone.
-        for changed in (one_changed, rng.permuted(one_changed.ravel()).reshape(x.shape), case.inputs[i]):
+        changes = [one_changed, rng.permuted(one_changed.ravel()).reshape(x.shape), case.inputs[i]]
+        has_generator = list(subject.spec.inputs.values())[i].generator  # whose values may depend on each other
+        for changed in changes[-1:] if has_generator else changes:
             yield subject.builder.prepared(replace(case, inputs=(*other.inputs[:i], changed, *other.inputs[i + 1 :])))
 
 
@@ -73,23 +88,28 @@ def _reuse(subject: Subject, case: Case) -> Outcome:
     held = call.forward(truth.slots)
     first = truth.collect(call, held)
     outcome = values.judge(truth, call, first)
-    successors = [] if outcome.is_wrong else list(_successors(subject, case))
+    if outcome.is_wrong:
+        return outcome
+    is_quick = subject.effort is Effort.QUICK
+    successors = list(_successors(subject, case))[: QUICK_SUCCESSORS if is_quick else None]
     for successor in successors:
         later = values.examine(subject, successor)
         if later.is_wrong:
             return in_context(later, "A call with other values of the same shape came before it, and was right.")
         if any(a.tobytes() != b.tobytes() for a, b in zip(first, truth.collect(call, held), strict=True)):
             raise Problem("output reused", "a later call changed the output of an earlier one")
-    for successor in successors if subject.backend.adapter.has_views else ():
+    in_the_same_arrays = successors if subject.backend.adapter.has_views else []
+    for successor in in_the_same_arrays:
         for staged, x in zip(call.staged.values(), successor.inputs, strict=True):
             staged.overwrite(x)
         truth = Forward(subject.spec, successor)
         later = values.judge(truth, call, truth.collect(call, call.forward(truth.slots)))
         if later.is_wrong:
             return in_context(later, "The same arrays held other values in the call before, which was right.")
-    form = Form(case.group, tuple(x.shape for x in case.inputs), case.attributes)
     # In a spec that lists its calls, attributes and shapes go together.
-    for other in subject.plan.forms.variations(form) if successors and not subject.spec.calls else ():
+    if is_quick or subject.spec.calls:
+        return outcome
+    for other in subject.plan.forms.variations(Form(case.group, tuple(x.shape for x in case.inputs), case.attributes)):
         if not subject.not_taken(other.attributes):
             later = values.examine(subject, subject.builder.prepared(replace(case, attributes=other.attributes)))
             if later.is_wrong:

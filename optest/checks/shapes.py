@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from ..backend.staging import can_hold
+from ..backend.subject import Subject
 from ..cases.case import Recipe
-from ..dtypes import FORMATS
-from .subject import Subject
+from ..formats.dtypes import FORMATS
 from .values import examine
 
 __all__ = ["examine", "recipes"]

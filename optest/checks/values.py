@@ -5,46 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import dtypes
+from ..backend.call import Call
+from ..backend.subject import Subject
 from ..cases.build import PERIOD
 from ..cases.case import Case, Recipe
-from ..dtypes import Array
-from ..errors import SpecFault
-from ..spec.consistency import literal
-from ..spec.fields import listed
-from ..spec.model import Entry, Spec
-from . import samples
-from .forward import Forward
-from .invoke import Call
-from .outcome import Outcome
-from .subject import Subject
-
-# Examples are typed with about seven digits.
-_EXAMPLE_RTOL, _EXAMPLE_ATOL = 2e-6, 1e-7
+from ..cases.purposes import Purpose
+from ..formats import dtypes
+from ..formats.dtypes import Array
+from ..truth import samples
+from ..truth.forward import Forward
+from ..truth.outcome import Outcome
 
 
 def recipes(subject: Subject) -> Iterable[Recipe]:
     return subject.plan.values()
 
 
-def check_example(spec: Spec, entry: Entry) -> None:
-    """The reference gives the literal answer. The kernel is then held to the reference on the same input."""
-    dtype = dtypes.FLOAT64 if "float64" in spec.dtypes else dtypes.get(spec.dtypes[0])
-    formats = [dtypes.FLOAT64 if each.is_float else each for each in spec.input_formats(dtype)]
-    inputs = tuple(each.cast(literal(entry[name])) for name, each in zip(spec.inputs, formats, strict=True))
-    truth = Forward(spec, Case("example", "example", dtype, inputs, spec.attributes_in(entry), 0))
-    stated = listed(entry["gives"]) if len(truth.values) > 1 else [entry["gives"]]
-    for value, slot, gives in zip(truth.values, truth.slots, map(literal, stated), strict=False):
-        value = value.reshape(slot.shape)
-        if value.shape != gives.shape or not np.allclose(value, gives, _EXAMPLE_RTOL, _EXAMPLE_ATOL, equal_nan=True):
-            given = ", ".join(f"{name}={entry[name]}" for name in entry if name != "gives")
-            raise SpecFault(f"for the example {given}, {spec.reference} gives {value.tolist()}, not {gives.tolist()}")
-
-
 def examine(subject: Subject, case: Case) -> Outcome:
     if subject.spec.is_random:
         return samples.examine(subject, case)
-    if case.group == "large" and subject.spec.structure.elementwise and _repeat(case.inputs):
+    if case.purpose is Purpose.LARGE and subject.spec.structure.elementwise and _repeat(case.inputs):
         return _examine_repeating(subject, case)
     truth, call = subject.builder.derived(case, "forward", lambda: Forward(subject.spec, case)), Call(subject, case)
     return judge(truth, call, truth.collect(call, call.forward(truth.slots)))

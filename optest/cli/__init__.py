@@ -9,7 +9,7 @@ import typer
 
 from ..errors import UsageError
 from ..report.text import inert
-from ..runner.machine import single_threaded
+from ..runner.workers.machine import single_threaded
 
 app = typer.Typer(
     help="A conformance harness for tensor ops.",
@@ -39,6 +39,7 @@ def run(
     dtypes: Annotated[list[str] | None, typer.Option("--dtype", metavar="DTYPE", help="Only this dtype.")] = None,
     checks: Annotated[list[str] | None, typer.Option("--check", metavar="CHECK", help="Only this check.")] = None,
     seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
+    effort: Annotated[str | None, typer.Option(help="quick, standard or thorough. Default: standard.")] = None,
     jobs: Jobs = None,
     timeout: Timeout = None,
     memory_limit: Annotated[float | None, typer.Option(metavar="GIB", help="For one worker.")] = None,
@@ -58,6 +59,7 @@ def run(
         dtypes=dtypes,
         checks=checks,
         seed=seed,
+        effort=effort,
         jobs=jobs,
         timeout=timeout,
         memory_limit=memory_limit,

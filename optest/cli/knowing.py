@@ -9,12 +9,12 @@ from pathlib import Path
 from ..backend import loading
 from ..errors import UsageError, unknown
 from ..report import folder
-from ..results import NOT_RUN, Key, Result, Run
-from ..runner import jobs
+from ..results.records import NOT_RUN, Key, Result, Run
 from ..runner.known import drafting
-from ..runner.pool import Pool
 from ..runner.settings import Settings
 from ..runner.suite import Suite
+from ..runner.workers import jobs
+from ..runner.workers.pool import Pool
 from .running import pool_for
 from .terminal import Progress, say
 
@@ -45,9 +45,13 @@ def _manners(results: Sequence[Result]) -> set[tuple[Key, str, str]]:
     return {(result.key, each.kind, each.manner) for result in results for each in result.sightings}
 
 
-def _again(pool: Pool, suite: Suite, members: Sequence[Result], seeds: Sequence[int]) -> list[tuple[int, Result]]:
+def _again(
+    pool: Pool, suite: Suite, members: Sequence[Result], seeds: Sequence[int], effort: str
+) -> list[tuple[int, Result]]:
     checks = [
-        jobs.Check(suite, each.key, seed, shrinks=False, tenant=suite.backends[0]) for seed in seeds for each in members
+        jobs.Check(suite, each.key, seed, shrinks=False, tenant=suite.backends[0], effort=effort)
+        for seed in seeds
+        for each in members
     ]
     return [(check.seed, result) for check, result in jobs.answered(pool, checks)]
 
@@ -59,9 +63,11 @@ def _more_seeds(settings: Settings, run: Run, source: Path, seeds: Sequence[int]
     with pool_for(settings, progress) as pool, progress.showing(len(families)):
         for suite, members in families:
             try:
-                if _manners([each for _, each in _again(pool, suite, members, [run.seed])]) != _manners(members):
+                if _manners([each for _, each in _again(pool, suite, members, [run.seed], run.effort)]) != _manners(
+                    members
+                ):
                     raise UsageError("the kernel no longer fails as it did in the run")
-                for seed, result in _again(pool, suite, members, seeds):
+                for seed, result in _again(pool, suite, members, seeds, run.effort):
                     runs[seed].results.append(result)
             except UsageError as error:
                 pool.drop_jobs()

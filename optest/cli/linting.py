@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ..checks import activity
+from ..backend import activity
 from ..errors import UsageError
 from ..lint import Report, lint
-from ..runner import jobs
 from ..runner.settings import Settings
-from ..runner.worker import Death
+from ..runner.workers import jobs
+from ..runner.workers.worker import Death
 from ..spec.catalogue import Catalogue
 from .running import pool_for
 from .terminal import Progress, say

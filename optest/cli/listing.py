@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from .. import dtypes
 from ..backend import loading
+from ..formats import dtypes
 from ..spec.catalogue import Catalogue
 from ..spec.model import Spec
 from .terminal import say

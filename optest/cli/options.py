@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from .. import dtypes
 from ..errors import UsageError
+from ..formats import dtypes
 from ..paths import relative
 from ..runner.op_test import check_names
 from ..runner.settings import Settings, load_settings
+from ..spec.effort import effort_named
 
 
 def merged(**options: Any) -> Settings:
@@ -20,6 +21,7 @@ def merged(**options: Any) -> Settings:
     for name in ("timeout", "memory_limit"):
         if not given.get(name, 1) > 0:
             raise UsageError(f"--{name.replace('_', '-')} must be more than 0")
+    effort_named(given.get("effort", settings.effort))
     for name in ("ops", "dtypes", "checks"):
         if name in given:
             given[name] = tuple(word.strip() for each in given[name] for word in each.split(","))

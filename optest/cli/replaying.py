@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import dtypes
 from ..diagnosis import messages, saved, script
 from ..errors import DeviceError, SpecFault, Unsupported, UsageError, describe, unknown
+from ..formats import dtypes
 from ..lookup import within_test
 from ..paths import relative
 from ..report import folder
-from ..results import Finding, Result
+from ..results.records import Finding, Result
 from ..runner import execute
 from ..runner.op_test import OpTest
 from ..runner.settings import Settings

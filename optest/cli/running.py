@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from ..backend.loading import DEFAULT, load_backends, origin
 from ..paths import relative
 from ..report.folder import Journal, check_free, read
-from ..results import Key, Result, Run, Shard
-from ..runner import jobs, machine, shards
+from ..results.records import Key, Result, Run, Shard
 from ..runner.environment import environment
-from ..runner.pool import Pool
 from ..runner.settings import Settings, load_settings
 from ..runner.suite import Suite, device_of, optional_specs
-from ..runner.worker import Limits
+from ..runner.workers import jobs, machine, shards
+from ..runner.workers.pool import Pool
+from ..runner.workers.worker import Limits
 from .options import output_folder
 from .terminal import Progress, conclude, say
 
@@ -61,14 +61,15 @@ def tenants(suite: Suite, sources: dict[str, str]) -> dict[str, tuple[str, Suite
     return {name: (each, replace(suite, backends=tuple(own[each]))) for name, each in origins.items()}
 
 
-def _checks(suite: Suite, planned: Planned, seed: int, is_preloaded: bool) -> Iterator[jobs.Check]:
+def _checks(suite: Suite, planned: Planned, settings: Settings, is_preloaded: bool) -> Iterator[jobs.Check]:
     by_tenant: dict[tuple[str, Suite], list[Key]] = {}
     homes = tenants(suite, planned.sources)
     for key, settled in planned.keys.items():
         if settled is None:
             by_tenant.setdefault(homes[key.backend], []).append(key)
     for (tenant, own), keys in by_tenant.items():
-        yield from (replace(each, tenant=tenant) for each in jobs.scheduled(own, keys, seed, is_preloaded))
+        for check in jobs.scheduled(own, keys, settings.seed, is_preloaded):
+            yield replace(check, tenant=tenant, effort=settings.effort)
 
 
 def replay_options(settings: Settings, source: str) -> list[str]:
@@ -127,9 +128,9 @@ def run_suite(settings: Settings, in_process: bool, shard: str | None, baseline:
             jobs.preload(settings.dtypes)
         planned = planning() if in_process else jobs.call(pool, planning)
         run = planned.run
-        run.seed, run.environment = settings.seed, environment()
+        run.seed, run.effort, run.environment = settings.seed, settings.effort, environment()
         share_gpus(pool, settings, planned, machine.gpu_workers)
-        checks = list(_checks(suite, planned, settings.seed, is_preloaded))
+        checks = list(_checks(suite, planned, settings, is_preloaded))
         with recording(run, folder, earlier) as journal, progress.showing(len(planned.keys)):
             found = (each.run_here() for each in checks) if in_process else jobs.results(pool, checks)
             for result in itertools.chain(filter(None, planned.keys.values()), found):

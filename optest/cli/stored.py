@@ -7,7 +7,7 @@ from .terminal import conclude, say
 
 
 def merge(sources: list[Path], out: Path, baseline: Path | None) -> int:
-    from ..runner import shards
+    from ..runner.workers import shards
 
     run = shards.merge([(str(each), folder.read(each)) for each in sources])
     folder.write(run, out, folder.read(baseline) if baseline else None)

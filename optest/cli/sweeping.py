@@ -5,25 +5,27 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from .. import dtypes, sweep_totals
-from ..checks import activity
-from ..checks.outcome import Fatal, Problem
-from ..checks.subject import Subject
+from ..backend import activity
+from ..backend.problems import Fatal, Problem
+from ..backend.subject import Subject
+from ..cases.space import CHUNK, Space
+from ..checks.sweep.device_screen import screen_for
+from ..checks.sweep.screen import HostScreen
 from ..errors import DeviceError, SpecFault, Unsupported, UsageError
-from ..lint import vetting
+from ..formats import dtypes
 from ..report.folder import check_free
-from ..results import DEVICE, Key, Result, Run, Shard
-from ..runner import jobs, known, machine, shards
+from ..results import sweep_totals
+from ..results.records import DEVICE, Key, Result, Run, Shard
+from ..runner import known
 from ..runner.environment import environment
 from ..runner.execute import conditions, reason_not_to_run, reason_the_device_gives
-from ..runner.pool import Pool
 from ..runner.settings import Settings
 from ..runner.suite import Suite
-from ..runner.worker import Death
-from ..sweep import conclusion, part
-from ..sweep.device_screen import screen_for
-from ..sweep.screen import HostScreen
-from ..sweep.space import CHUNK, Space
+from ..runner.sweeps import conclusion, part
+from ..runner.workers import jobs, machine, shards
+from ..runner.workers.pool import Pool
+from ..runner.workers.worker import Death
+from ..truth import vetting
 from .options import output_folder
 from .running import INTERRUPTED, plan, pool_for, recording, replay_options, share_gpus, tenants
 from .terminal import Progress, conclude, say

@@ -13,7 +13,7 @@ from ..paths import relative
 from ..report import summary
 from ..report.folder import is_worth_a_report
 from ..report.text import inert
-from ..results import Run
+from ..results.records import Run
 
 
 def say(text: str, **style: Any) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from ..cases.case import Case
 from ..cases.layouts import CONTIGUOUS, MISALIGNED, REVERSED
-from ..dtypes import Shape
+from ..cases.purposes import Labelled
+from ..formats.dtypes import Shape
 from ..spec.model import Entry, Spec
 
 Hint = tuple[str, str]  # a tag that is equal for one cause, and a sentence
@@ -31,7 +32,7 @@ _DATA = {
 
 
 @dataclass(frozen=True)
-class Seen:
+class Seen(Labelled):
     """What is kept of every case."""
 
     data: str

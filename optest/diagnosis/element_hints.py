@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import Array, Format
+from ..formats import dtypes
+from ..formats.dtypes import Array, Format
 from .case_hints import Hint
 from .failure import Failure
 

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 
+from ..backend.subject import Subject
 from ..cases.layouts import MISALIGNED
-from ..checks.subject import Subject
-from ..results import Finding
+from ..cases.purposes import Purpose
+from ..results.records import Finding
 from . import messages, pictures, saved
 from .case_hints import NEEDS_ALIGNMENT, Hint, Seen, case_hints
 from .element_hints import Elements
-from .failure import DEATHS, STATEFUL, Failure
+from .failure import DEATHS, Failure
 
 _STATE_HINTS = {
-    "reuse": "only after an earlier call with other values",
-    "repeat": "only on some calls with the same input",
+    Purpose.REUSE: "only after an earlier call with other values",
+    Purpose.REPEAT: "only on some calls with the same input",
 }
 _TRADE_HINTS = {
     "tf32": "the errors are of the size that TF32 makes",
@@ -28,13 +29,13 @@ class Evidence:
         self._elements = Elements(list(subject.spec.inputs) if subject.spec.structure.elementwise else [])
         self._max_ulp = 0.0
         self._failing: dict[int, float] = {}  # the share of elements that are wrong, by case
-        self._groups: dict[str, None] = {}
+        self._groups: dict[str, Purpose] = {}
         self._mapped: Failure | None = None
 
     def add(self, failure: Failure, number: int) -> None:
         """`number` counts the check's cases."""
         self._failing[number] = float(failure.wrong.mean()) if failure.output else 1.0
-        self._groups[failure.case.group] = None
+        self._groups[failure.case.group] = failure.case.purpose
         if failure.output:
             if not all(self.first.plainness) and failure.plainness > self.first.plainness:
                 self.first = self.smallest = failure
@@ -49,12 +50,12 @@ class Evidence:
             return [NEEDS_ALIGNMENT]
         if self.first.kind in DEATHS or self.subject.spec.is_random or self.subject.check == "errors":
             return []
-        if self._groups.keys() <= set(STATEFUL):
+        if all(each.is_stateful for each in self._groups.values()):
             first = self.first
-            is_later_call = first.output and "call" in first.output.remark and "'out'" not in first.output.remark
+            is_later_call = first.output and first.output.follows_a_call
             # With other attributes, the later call may simply be wrong in itself.
             is_alike = first.later is not None and first.later.attributes == first.case.attributes
-            return [("state", _STATE_HINTS[first.case.group])] if is_later_call and is_alike else []
+            return [("state", _STATE_HINTS[first.case.purpose])] if is_later_call and is_alike else []
         failing = [seen[number] for number in self._failing]
         passing = [each for number, each in enumerate(seen) if number not in self._failing]
         by_case = list(case_hints(self.subject.spec, failing, passing, Seen.of(self.smallest.case)))
@@ -69,13 +70,13 @@ class Evidence:
 
     def _fits(self, trade: str, seen: Sequence[Seen]) -> bool:
         """A class may excuse a bug by luck. The real trade shows on ordinary data, and an accumulator's grows."""
-        is_ordinary = any(seen[number].data in ("dense", "same-sign") for number in self._failing)
+        is_ordinary = any(seen[number].is_ordinary for number in self._failing)
         if self.subject.check not in ("values", "sweep") or not is_ordinary or self._elements.wrong_share < 0.02:
             return False
         if trade != "half_accumulate":
             return True
         long, short = (
-            [self._failing.get(n, 0.0) for n, each in enumerate(seen) if each.data == "dense" and fits(each.size)]
+            [self._failing.get(n, 0.0) for n, each in enumerate(seen) if each.is_dense and fits(each.size)]
             for fits in (lambda size: size > 2000, lambda size: size < 200)
         )
         return max(long, default=0.0) > 1.5 * max(short, default=0.0)
@@ -92,6 +93,7 @@ class Evidence:
         ]
         finding = Finding(first.kind, first.case.id, "\n  ".join(lines), count, groups, saved=saved.save(smallest.case))
         finding.hints, finding.tags = [words for _, words in hints], [tag for tag, _ in hints]
+        finding.is_under_autograd = bool(smallest.output and smallest.output.is_under_autograd)
         if self._mapped:
             finding.where = pictures.wrong_map(self._mapped.wrong)
             finding.max_ulp = self._max_ulp if self._max_ulp < math.inf else None

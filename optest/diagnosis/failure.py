@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from ..cases.case import Case
-from ..checks.outcome import Judged
-from ..dtypes import Array
+from ..formats.dtypes import Array
+from ..truth.outcome import Judged
 
 VALUE = "value"
 DEATHS = ("crash", "timeout")
-# These groups make several calls, and their failure lies in the sequence.
-STATEFUL = ("reuse", "repeat")
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,11 @@ class Failure:
         return bool(abs(float(np.broadcast_to(c.expected.value, c.got.shape)[self.index])) <= c.dtype.max)
 
     @property
-    def plainness(self) -> tuple[bool, bool]:
-        """Numbers in and a number out say more than infinities do."""
+    def plainness(self) -> tuple[bool, bool, bool]:
+        """Numbers in and a number out say more than infinities do, and one wrong element more than a whole array."""
         assert self.output
-        return self.wants_a_number, all(np.isfinite(float(x[self.index])) for x in self.output.aligned.values())
+        has_numbers = all(np.isfinite(float(x[self.index])) for x in self.output.aligned.values())
+        return self.wants_a_number, has_numbers, self.output.comparison.whole is None
 
     @property
     def manner(self) -> tuple[object, ...]:
@@ -55,4 +54,5 @@ class Failure:
             self.output.name,
             bool(np.isfinite(self.output.comparison.got[self.index])),
             self.wants_a_number,
+            self.output.comparison.whole is None,
         )

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import dtypes
+from ..backend.subject import Subject
+from ..backend.trades import CLASSES, FLUSH
 from ..cases.case import Case
 from ..cases.layouts import CONTIGUOUS
-from ..checks.subject import Subject
-from ..dtypes import Array
-from ..judge.compare import explain, show
-from ..judge.precision import CLASSES, FLUSH
+from ..formats import dtypes
+from ..formats.dtypes import Array
+from ..judge.compare import explain, explain_whole, show
 from .failure import VALUE, Failure
 
 _SHOWN = 12
@@ -36,7 +36,7 @@ def _few(array: Array) -> str:
 
 def _inputs(subject: Subject, case: Case) -> str:
     arrays = dict(zip(subject.spec.inputs, case.inputs, strict=True))
-    arrays |= {} if case.cotangent is None else {"dy": case.cotangent}
+    arrays |= case.named_cotangents
     return "input " + ", ".join(f"{name}={_few(x)}" for name, x in arrays.items())
 
 
@@ -52,7 +52,8 @@ def _wrong_values(subject: Subject, failure: Failure) -> list[str]:
             _inputs(subject, failure.later or failure.case),
             f"at {list(index)}: {explain(output.comparison, index)}",
         ]
-    return [*lines, *filter(None, [output.remark])]
+    whole = output.comparison.whole
+    return [*lines, *filter(None, [whole and explain_whole(whole), output.remark])]
 
 
 def describe(subject: Subject, failure: Failure) -> str:
@@ -84,6 +85,19 @@ def passed_over(reason: str, kind: str, is_bounded: bool, file: str) -> str:
         f"As written, {entry} would hide a new bug, so it excuses nothing. Narrow it with "
         f"{keys.get(kind, '`cases` or a `message`')}, or run: optest known DIR --tighten {shlex.quote(file)}"
     )
+
+
+def too_blunt(subject: Subject, error: float) -> str:
+    spec, declared = subject.spec, sorted(subject.classes & set(CLASSES))
+    if not spec.is_modelled:
+        why = "The spec's `tolerance` or `budget` allows that much. Lower it, or leave it out."
+    elif declared:
+        why = (
+            f"A correct kernel with {' and '.join(declared)} can be that far off. Add shorter shapes, or a wider dtype."
+        )
+    else:
+        why = "The op magnifies its roundings that much. Check it in a wider dtype, in parts, or on a smaller `range`."
+    return f"{spec.op} {subject.dtype.name}: in every case, a result that was {error:.0%} off would pass too. {why}"
 
 
 def nothing_judged(subject: Subject, unjudged: int, sent: int) -> str:

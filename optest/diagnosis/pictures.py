@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import dtypes
-from ..checks.outcome import Judged
-from ..dtypes import Array
-from ..results import INPUT_EDGES, ULP_EDGES, ErrorProfile, WrongMap
+from ..formats import dtypes
+from ..formats.dtypes import Array
+from ..results.records import INPUT_EDGES, ULP_EDGES, ErrorProfile, WrongMap
+from ..truth.outcome import Judged
 
 _SAMPLE = 8192
 _MAP_ROWS, _MAP_COLUMNS = 12, 48

@@ -6,12 +6,12 @@ import zlib
 
 import numpy as np
 
-from .. import dtypes
 from ..cases.case import Case
 from ..cases.layouts import CONTIGUOUS, MISALIGNED, STRIDED
-from ..dtypes import Array
 from ..errors import UsageError
-from ..results import SavedArray, SavedCase
+from ..formats import dtypes
+from ..formats.dtypes import Array
+from ..results.records import SavedArray, SavedCase
 from ..spec.fields import shape as checked_shape
 from ..spec.sections import frozen
 
@@ -36,6 +36,7 @@ def save(case: Case) -> SavedCase:
     attributes = {
         k: repr(v) if isinstance(v, float) and not math.isfinite(v) else v for k, v in case.attributes.items()
     }
+    cotangents = [_save_array(each) for each in case.cotangents]
     return SavedCase(
         case.id,
         case.group,
@@ -44,7 +45,8 @@ def save(case: Case) -> SavedCase:
         [_save_array(x) for x in case.inputs],
         attributes,
         list(case.layouts),
-        None if case.cotangent is None else _save_array(case.cotangent),
+        next(iter(cotangents), None),
+        cotangents[1:],
     )
 
 
@@ -53,11 +55,11 @@ def load(saved: SavedCase, dtype: str) -> Case:
         if unknown := set(saved.layouts) - {CONTIGUOUS, MISALIGNED, *STRIDED}:
             raise ValueError(f"unknown layout {unknown.pop()!r}")
         inputs = tuple(map(_load_array, saved.inputs))
-        cotangent = saved.cotangent and _load_array(saved.cotangent)
+        cotangents = tuple(map(_load_array, filter(None, [saved.cotangent, *saved.more_cotangents])))
     except (ValueError, zlib.error) as error:
         raise UsageError(f"the saved case {saved.id} is damaged: {error}") from None
     attributes = {k: float(v) if v in _NON_FINITE else frozen(v) for k, v in saved.attributes.items()}
     layouts = tuple(saved.layouts)
     return Case(
-        saved.id, saved.group, dtypes.get(dtype), inputs, attributes, saved.seed, saved.data, layouts, cotangent
+        saved.id, saved.group, dtypes.get(dtype), inputs, attributes, saved.seed, saved.data, layouts, cotangents
     )

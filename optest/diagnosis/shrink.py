@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import dtypes
+from ..backend.subject import Subject
 from ..cases.case import Case, generator
 from ..cases.draw import Source
 from ..cases.layouts import CONTIGUOUS
-from ..checks.subject import Subject
-from ..dtypes import Array
 from ..errors import SpecFault
-from ..spec.sections import BATCH
-from .failure import STATEFUL, Failure
+from ..formats import dtypes
+from ..formats.dtypes import Array
+from ..spec import lengths
+from ..spec.lengths import BATCH
+from .failure import Failure
 
 # The failure that a case shows, if it is of the same manner. Raises Exhausted to end the search.
 Probe = Callable[[Case], Failure | None]
@@ -54,7 +55,7 @@ class _Search:
 
     def simplest_at_once(self) -> bool:
         """Each step that still crashes costs a new worker, so the least possible case is tried before any."""
-        case = replace(self.case, layouts=(), cotangent=None)
+        case = replace(self.case, layouts=(), cotangents=())
         for key, axes in self._groups().items():
             if length := next(filter(self._allowed(key, axes), _LADDER[:16]), None):
                 case = self._cut(case, axes, 0, length)
@@ -65,7 +66,7 @@ class _Search:
     def _allows(self, i: int, values: Array) -> bool:
         spec_input = list(self.spec.inputs.values())[i]
         source = Source(spec_input, dtypes.of(values), generator(0), reach=self.subject.builder.reach)
-        return bool(source.allows(dtypes.widen(values)).all())
+        return not spec_input.generator and bool(source.allows(dtypes.widen(values)).all())
 
     def plainer_call(self) -> None:
         for i, layout in enumerate(self.case.layouts):
@@ -76,7 +77,7 @@ class _Search:
         for name, attribute in self.spec.attributes.items() if not self.spec.calls else ():
             plain = -1 if attribute.kind == "axis" else attribute.default
             if attribute.has_default and self.case.attributes[name] != plain:
-                self.accepts(replace(self.case, attributes=self.case.attributes | {name: plain}, cotangent=None))
+                self.accepts(replace(self.case, attributes=self.case.attributes | {name: plain}, cotangents=()))
 
     def _groups(self) -> dict[object, Axes]:
         """By name where the spec names dimensions, and else by position from the end."""
@@ -86,19 +87,34 @@ class _Search:
             for axis, length in enumerate(x.shape):
                 from_end = x.ndim - axis
                 token = named[-from_end] if from_end <= len(named) else (BATCH, from_end - len(named))
-                if length > 1 and not isinstance(token, int):
+                is_derived = isinstance(token, int) or (isinstance(token, str) and lengths.is_expression(token))
+                if length > 1 and not is_derived:
                     # A spec that lists its calls says only that equal lengths may belong together.
                     groups.setdefault(length if self.spec.calls else (token, length), []).append((i, axis))
         return groups
 
     def _cut(self, case: Case, axes: Axes, start: int, length: int) -> Case:
-        inputs, dy = list(case.inputs), None
+        inputs, positions = list(case.inputs), np.arange(start, start + length)
+        i, axis = axes[0]
+        dy = [
+            each.take(positions, axis - inputs[i].ndim, mode="wrap")
+            for each in case.cotangents
+            if self.spec.structure.elementwise
+        ]
         for i, axis in axes:
-            positions = np.arange(start, start + length)
-            if self.spec.structure.elementwise and case.cotangent is not None and dy is None:
-                dy = case.cotangent.take(positions, axis - inputs[i].ndim, mode="wrap")
             inputs[i] = inputs[i].take(positions, axis, mode="wrap")
-        return replace(case, inputs=tuple(inputs), cotangent=dy)
+        return replace(case, inputs=self._refitted(inputs), cotangents=tuple(dy))
+
+    def _refitted(self, inputs: list[Array]) -> tuple[Array, ...]:
+        """With each axis whose length is an expression cut to suit the others."""
+        patterns = list(self.spec.structure.patterns)
+        named = lengths.bind(patterns, [x.shape for x in inputs])
+        for i, pattern in enumerate(patterns):
+            for axis, token in enumerate(pattern, -len(pattern)):
+                is_known = lengths.is_expression(token) and named.keys() >= set(lengths.names_in(token))
+                if is_known and (length := lengths.evaluate(token, named)) is not None and inputs[i].size:
+                    inputs[i] = inputs[i].take(np.arange(length), axis, mode="wrap")
+        return tuple(inputs)
 
     def _culprit(self, axes: Axes) -> int | None:
         """Where along these axes the wrong element lies, if the output has a matching one."""
@@ -156,7 +172,8 @@ class _Search:
         ):
             one = {name: np.asarray(x[self.best.index]).reshape(1) for name, x in self.best.output.aligned.items()}
             inputs = tuple(one[name] for name in self.spec.inputs)
-            if case.inputs[0].ndim and self.accepts(replace(case, inputs=inputs, cotangent=one.get("dy"))):
+            dy = tuple(one[name] for name in case.named_cotangents)
+            if case.inputs[0].ndim and self.accepts(replace(case, inputs=inputs, cotangents=dy)):
                 return
         settled: set[tuple[tuple[int, int], ...]] = set()
         while open_groups := [(key, axes) for key, axes in self._groups().items() if tuple(axes) not in settled]:
@@ -175,8 +192,8 @@ class _Search:
         is_unit = all(x.shape[0] == 1 for (x, _), has in zip(pairs, leading, strict=True) if has)
         if any(leading) and is_unit and axis in (None, -1) and not self.spec.calls:
             inputs = tuple(x[0] if has else x for x, has in zip(case.inputs, leading, strict=True))
-            keeps_dy = case.cotangent is not None and self.spec.structure.elementwise
-            yield replace(case, inputs=inputs, cotangent=case.cotangent[0] if keeps_dy else None)
+            dy = tuple(each[0] for each in case.cotangents) if self.spec.structure.elementwise else ()
+            yield replace(case, inputs=inputs, cotangents=dy)
 
     def _with_values(self, i: int, values: Array) -> Iterator[Case]:
         old = self.case.inputs[i]
@@ -188,8 +205,10 @@ class _Search:
             yield replace(self.case, inputs=(*self.case.inputs[:i], new, *self.case.inputs[i + 1 :]), data="constant")
 
     def simpler_values(self) -> None:
-        if self.case.cotangent is not None:
-            self.accepts(replace(self.case, cotangent=np.ones(self.case.cotangent.shape, self.case.cotangent.dtype)))
+        if self.case.cotangents:
+            self.accepts(
+                replace(self.case, cotangents=tuple(np.ones(dy.shape, dy.dtype) for dy in self.case.cotangents))
+            )
         # A default budget can misjudge a constant row.
         may_flatten = self.spec.structure.elementwise or self.spec.has_own_budget(self.subject.dtype)
         for i in range(len(self.case.inputs)):
@@ -219,7 +238,7 @@ def _to_digits(x: Array, digits: int) -> Array:
 
 
 def shrink(subject: Subject, failure: Failure, probe: Probe) -> Failure:
-    is_fixed = subject.spec.is_random or subject.check == "errors" or failure.case.group in STATEFUL
+    is_fixed = subject.spec.is_random or subject.check == "errors" or failure.case.purpose.is_stateful
     if is_fixed or failure.kind == "timeout":
         return failure
     search = _Search(subject, failure, probe)
@@ -227,7 +246,8 @@ def shrink(subject: Subject, failure: Failure, probe: Probe) -> Failure:
         if failure.kind == "crash" and subject.shapes is None and search.simplest_at_once():
             return search.best
         search.plainer_call()
-        if subject.shapes is None:  # a caller who gave shapes may have a kernel that takes no others
+        # A caller who gave shapes may have a kernel that takes no others. Part of a generator's values may be invalid.
+        if subject.shapes is None and not any(each.generator for each in subject.spec.inputs.values()):
             search.smaller_shapes()
         search.simpler_values()
     except Exhausted:

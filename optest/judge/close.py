@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import FLOAT64, Array, Format
 from ..errors import UsageError
+from ..formats import dtypes
+from ..formats.dtypes import FLOAT64, Array, Format
 from .compare import settle, show
 
 Tolerance = tuple[float | None, float | None, float | None]  # ulp, rtol and atol

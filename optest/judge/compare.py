@@ -1,12 +1,13 @@
 """The rule that settles each element: `round(r - b) <= got <= round(r + b)` in the output dtype."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..dtypes import Array, Format, Shape, widen
+from ..formats.dtypes import Array, Format, Shape, widen
 
 # Strict JSON has no infinity, and a ratio past this says nothing more.
 _LARGEST_FIGURE = 1e30
@@ -30,6 +31,14 @@ class Expected:
         return Expected(value, budget, residual, self.signed_zero)
 
 
+class WholeError(NamedTuple):
+    """What an array showed as a whole: the RMS of its errors in deviations, or an error of scale."""
+
+    kind: Literal["rms", "scale"]
+    found: float
+    allowed: float
+
+
 @dataclass(frozen=True)
 class Comparison:
     """One output held against its expectation. `got` is widened, and `wrong` has its shape."""
@@ -39,15 +48,22 @@ class Comparison:
     dtype: Format
     wrong: Array
     is_equal: bool = False  # known to hold no error at all
+    whole: WholeError | None = None  # with this, no element is wrong alone, and the budgets are the whole array's
+    is_screened: bool = False  # it passed under budgets below the true ones, which were not worked out
+
+    def with_budget(self, budget: Array, flushes: bool) -> "Comparison":
+        return compare(self.got, replace(self.expected, budget=budget), self.dtype, flushes)
 
     @cached_property
     def judged(self) -> Array:
         return np.broadcast_to(self.expected.budget != np.inf, self.got.shape)
 
-    @property
+    @cached_property
     def count(self) -> int:
         """How many elements were judged."""
         is_open = self.expected.budget == np.inf
+        if is_open is False:
+            return self.got.size
         return self.got.size - int(np.count_nonzero(is_open)) * (self.got.size // max(np.size(is_open), 1))
 
     @cached_property
@@ -88,13 +104,20 @@ class Comparison:
         expected = Expected(parts[0], parts[1], parts[2], old.signed_zero)
         return Comparison(self.got.reshape(shape), expected, self.dtype, merged(self.wrong, some.wrong))
 
+    def reshaped(self, shape: Shape) -> "Comparison":
+        """For a budget that has an element for each value."""
+        expected = replace(
+            self.expected, value=self.expected.value.reshape(shape), budget=self.expected.budget.reshape(shape)
+        )
+        return Comparison(self.got.reshape(shape), expected, self.dtype, self.wrong.reshape(shape))
+
     def figures(self, counted: Array = True) -> tuple[float, float]:
         """The worst error in ULPs, and the worst share of a budget, among the `counted` elements."""
         if self.is_equal or not self.got.size:
             return 0.0, 0.0
         if counted is not True or self.wrong.any():
             return float(np.max(self.ulps * counted)), float(np.max(self.share * counted))
-        if (ulps := float(self.ulps.max())) <= 0.5:
+        if (ulps := float(self.ulps.max())) <= 0.5 or self.is_screened:
             return ulps, 0.0
         excess = self.error - self.ulp / 2
         return ulps, min(float(np.fmax.reduce(excess / self.expected.budget, axis=None, initial=0.0)), 1.0)
@@ -108,16 +131,45 @@ class Comparison:
         return tuple(int(i) for i in np.unravel_index(flat, self.got.shape))
 
 
+def interval(expected: Expected, dtype: Format) -> tuple[Array, Array]:
+    """The lowest and the highest right result of a float dtype."""
+    low = expected.value + (expected.residual - expected.budget)
+    high = expected.value + (expected.residual + expected.budget)
+    if dtype.bits > 8:
+        return dtype.round(low), dtype.round(high)
+    # A format with no infinity rounds what overflows to NaN. An interval that reaches its range ends with it.
+    reaches_range = ~np.isnan(dtype.round(np.clip(0.0, low, high)))
+    ends = (dtype.round(low), dtype.min), (dtype.round(high), dtype.max)
+    low, high = (np.where(np.isnan(end) & reaches_range, last, end) for end, last in ends)
+    return low, high
+
+
+def _is_subnormal(want: Array, dtype: Format) -> Array:
+    # A result just under the smallest normal is flushed before rounding could lift it, as the reference's may have.
+    return np.abs(want) < dtype.tiny + (dtype.bits == 64) * 5e-324
+
+
+def _reaches_subnormals(low: Array, high: Array, dtype: Format) -> Array:
+    return (low < dtype.tiny) & (high > -dtype.tiny)
+
+
+def may_flush(expected: Expected, dtype: Format) -> Array:
+    """Where a right result may be subnormal, and so zero in a kernel that flushes."""
+    return _is_subnormal(expected.value, dtype) | _reaches_subnormals(*interval(expected, dtype), dtype)
+
+
 def compare(got: Array, expected: Expected, dtype: Format, flushes: bool = False) -> Comparison:
     """Judge `got`, an array of `dtype`. With `flushes`, zero may stand for any subnormal, and is then no error."""
     got, want, budget = widen(got), expected.value, expected.budget
     if not dtype.is_float:
-        wrong = np.asarray((got != want) & (budget != np.inf))
-        return Comparison(got, expected, dtype, wrong, not wrong.any())
+        differs = got != want
+        if not np.any(differs):
+            return Comparison(got, expected, dtype, np.asarray(differs), True)
+        is_within = (budget >= 1) & (np.abs(got.astype(float) - want.astype(float)) <= budget)
+        return Comparison(got, expected, dtype, np.asarray(differs & ~is_within))
     if np.ndim(budget) == 0 and np.ndim(expected.residual) == 0 and got.tobytes() == want.tobytes():
         return Comparison(got, expected, dtype, np.zeros(got.shape, bool), True)
-    low = dtype.round(want + (expected.residual - budget))
-    high = dtype.round(want + (expected.residual + budget))
+    low, high = interval(expected, dtype)
     right = (low <= got) & (got <= high)
     if not right.all():
         right = right | (np.isnan(got) & np.isnan(dtype.round(want))) | (budget == np.inf)
@@ -125,13 +177,24 @@ def compare(got: Array, expected: Expected, dtype: Format, flushes: bool = False
         fixed = zero & (expected.residual == 0) & (budget != np.inf)
         right = right & ~(fixed & (got == 0) & (np.signbit(got) != np.signbit(want)))
     if flushes:
-        # A result just under the smallest normal is flushed before rounding could lift it, as the reference's may have.
-        is_subnormal = np.abs(want) < dtype.tiny + (dtype.bits == 64) * 5e-324
-        may_be_subnormal = ~right & (low < dtype.tiny) & (high > -dtype.tiny)
-        flushed = (got == 0) & (want != 0) & (budget != np.inf) & (is_subnormal | may_be_subnormal)
+        flushed = (
+            (got == 0)
+            & (want != 0)
+            & (budget != np.inf)
+            & (_is_subnormal(want, dtype) | ~right & _reaches_subnormals(low, high, dtype))
+        )
         if flushed.any():
             expected, right = expected.patched(flushed, Expected(got)), right | flushed
     return Comparison(got, expected, dtype, np.asarray(~right))
+
+
+def least_scale_caught(c: Comparison, expected: Expected) -> float:
+    """The smallest error of scale that would put a right element past these budgets, or NaN if none has a size."""
+    size = np.abs(expected.value)
+    counts = ~c.wrong & (size > 0) & (size <= c.dtype.max / 2) & (c.got != 0) & (c.expected.budget != np.inf)
+    if not counts.any():
+        return np.nan
+    return float(np.min((expected.budget + c.ulp + c.error) / size, where=counts, initial=np.inf))
 
 
 def settle(value: Array, budget: Array, unjudged: Array = False) -> Array:
@@ -156,8 +219,19 @@ def explain(comparison: Comparison, index: tuple[int, ...]) -> str:
         np.broadcast_to(each, c.got.shape)[index] for each in (c.got, c.expected.value, c.expected.budget, c.ulp)
     )
     text = f"got {show(got, c.dtype)}, wanted {show(want)}"
-    if not c.dtype.is_float or not np.isfinite(want) or got == want:
+    if not c.dtype.is_float:
+        return f"{text}, allowed error {int(budget)}"
+    if not np.isfinite(want) or got == want:
         return f"{text}, allowed error 0"
     if np.isfinite(got):
         text += f", off by {c.error[index]:.3g} ({c.ulps[index]:.3g} ULP)"
     return f"{text}, allowed error {budget:.3g} ({budget / ulp:.3g} ULP) and one rounding"
+
+
+def explain_whole(whole: WholeError) -> str:
+    if whole.kind == "scale":
+        side = "large" if whole.found > 0 else "small"
+        found = f"is too {side} by {100 * abs(whole.found):.2g}%, where rounding explains {100 * whole.allowed:.2g}%"
+    else:
+        found = f"is off by {whole.found:.3g} times a correct kernel's typical error, where {whole.allowed:.2g} may be"
+    return f"No element is wrong alone. As a whole, the array {found}."

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import Array, Format
+from ..formats.dtypes import Array, Format
 
 _TAIL_DRAWS = 100  # the least expected in a tail that is tested
 _GRID = 1024

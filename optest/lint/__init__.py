@@ -8,7 +8,8 @@ import numpy as np
 from ..errors import SpecFault
 from ..spec.functions import raised_at
 from ..spec.model import Spec
-from . import agreement, mutants
+from ..truth import agreement
+from . import mutants
 
 
 @dataclass

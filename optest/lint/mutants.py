@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import dtypes
 from ..cases.build import Builder
 from ..cases.plans import Plan
-from ..checks import samples
 from ..checks.distribution import marginal_problems
-from ..checks.forward import Forward
-from ..checks.truth import Truth
-from ..dtypes import Array, Format
+from ..formats import dtypes
+from ..formats.dtypes import Array, Format
 from ..spec.model import Spec
-from . import truths
+from ..truth import samples
+from ..truth import without_a_kernel as truths
+from ..truth.forward import Forward
+from ..truth.truth import Truth
 
 Trial = tuple[str, list[str], float]
 # From a truth and one of its true outputs, a wrong output; or None where this bug has no meaning.
@@ -27,7 +27,7 @@ _NARROWER = {"float64": "float32", "float32": "float16", "int64": "float32", "in
 
 
 def _identity(truth: Truth, r: Array) -> Array | None:
-    x = truth.case.inputs[0] if truth.case.cotangent is None else truth.case.cotangent
+    x = (truth.case.cotangents or truth.case.inputs)[0]
     return x.astype(r.dtype) if x.shape == r.shape else None
 
 
@@ -68,8 +68,9 @@ def _mutants(dtype: Format) -> dict[str, Mutant]:
 
 def _is_caught(truth: Truth, mutant: Mutant) -> bool | None:
     """None where the mutant gives the right answer to this case."""
-    p = truth.precision(frozenset())
-    right = [np.broadcast_to(e.value, slot.shape) for e, slot in zip(truth.expected(p), truth.slots, strict=True)]
+    right = [
+        np.broadcast_to(e.value, slot.shape) for e, slot in zip(truth.expected(frozenset()), truth.slots, strict=True)
+    ]
     wrong = [mutant(truth, r) for r in right]
     outputs = [s.dtype.cast(r if w is None else w) for s, r, w in zip(truth.slots, right, wrong, strict=True)]
     pairs = zip(outputs, truth.slots, right, strict=True)

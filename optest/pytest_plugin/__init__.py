@@ -14,6 +14,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("optest")
     group.addoption("--optest-out", metavar="DIR", help="write optest's report files to DIR")
     group.addoption("--optest-seed", type=int, metavar="N", help="the seed of the generated cases")
+    group.addoption("--optest-effort", choices=("quick", "standard", "thorough"), help="how many cases to run")
     group.addoption("--optest-timeout", type=float, metavar="SECONDS", help="the limit for one call of a kernel")
     group.addoption("--optest-in-process", action="store_true", help="run kernels in pytest's process, for pdb")
 

@@ -18,11 +18,11 @@ from typing import Any, TypeVar
 import pytest
 
 from ..errors import UsageError
-from ..results import Key, Result
-from ..runner import jobs, machine
+from ..results.records import Key, Result
 from ..runner.op_test import OpTest
-from ..runner.pool import Pool
-from ..runner.worker import Job, Limits, die_with_writer
+from ..runner.workers import jobs, machine
+from ..runner.workers.pool import Pool
+from ..runner.workers.worker import Job, Limits, die_with_writer
 from . import ENVIRONMENT, rerun
 
 T = TypeVar("T")

@@ -12,16 +12,16 @@ from typing import Any
 
 import pytest
 
-from .. import results
 from ..errors import CheckFailed
 from ..paths import relative
 from ..report.causes import replay_command
 from ..report.folder import replace_file
 from ..report.text import inert
-from ..results import NOT_RUN, Key, Result, Run
-from ..runner.jobs import Check
+from ..results import json_file
+from ..results.records import NOT_RUN, Key, Result, Run, left_out
 from ..runner.op_test import OpTest
 from ..runner.suite import device_of
+from ..runner.workers.jobs import Check
 from .isolation import ItemSource, supervisor_for
 from .marks import Selected
 from .rerun import OPTIONS_MARK, RERUN, names_of, parameters_of
@@ -45,7 +45,9 @@ class ItemTest(OpTest):
         self.key = self._selected.key
         seed = self._config.getoption("optest_seed")
         test = self._selected.test
-        super().__init__(test.spec, test.backend, seed=self._selected.settings.seed if seed is None else seed)
+        settings = self._selected.settings
+        effort = self._config.getoption("optest_effort") or settings.effort
+        super().__init__(test.spec, test.backend, seed=settings.seed if seed is None else seed, effort=effort)
         self.expects_gradient = test.expects_gradient
 
     def keys(self) -> list[Key]:
@@ -88,7 +90,7 @@ class ItemTest(OpTest):
         return supervisor.run(job, self._config.getoption("optest_timeout") or settings.timeout, settings.memory_limit)
 
     def _execute_in_a_worker(self, key: Key) -> Result:
-        result = self._in_a_worker(Check(self._source(self._earlier), key, self.seed))
+        result = self._in_a_worker(Check(self._source(self._earlier), key, self.seed, effort=self.effort))
         return result or key.result("crash", "the process that supervised this kernel was killed")
 
     def _device(self) -> str:
@@ -126,7 +128,7 @@ class ItemTest(OpTest):
             folder = cache.mkdir("optest") if cache else Path(tempfile.mkdtemp(prefix="optest-"))
             path = folder / f"{zlib.crc32(f'{self._item.nodeid}{len(self._earlier)}'.encode()):08x}.json"
             try:
-                replace_file(path, results.dumps(run).encode())
+                replace_file(path, json_file.dumps(run).encode())
             except OSError:  # the failure itself must still be shown
                 return []
             source = relative(str(path))
@@ -134,16 +136,21 @@ class ItemTest(OpTest):
         return [f"Replay: {inert(each)}" for each in commands if each]
 
     def _record(self, result: Result, has_run: bool) -> Result:
-        record = {"result": results.dumps(result), "seed": str(self.seed), "test": self._address}
+        record = {
+            "result": json_file.dumps(result),
+            "seed": str(self.seed),
+            "effort": self.effort,
+            "test": self._address,
+        }
         if result.is_partial:
-            record["partial"] = inert(results.left_out([result]))
+            record["partial"] = inert(left_out([result]))
             self._item.user_properties.append(("optest_not_run", record["partial"]))
         has_device = has_run and result.status not in ("crash", "timeout", "error")
         announced = self._config.stash.setdefault(_ANNOUNCED, set())
         if (result.backend, has_device) not in announced and self._config.getoption("optest_out"):
             announced.add((result.backend, has_device))
             device = self._device() if has_device else ""
-            record["backend"] = results.dumps(replace(self._selected.backend, device=device))
+            record["backend"] = json_file.dumps(replace(self._selected.backend, device=device))
         vars(self._item).setdefault("optest_records", []).append(record)
         return result
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import pytest
 
-from .. import dtypes as formats
 from ..backend.backend import Names
 from ..backend.loading import BackendSource
 from ..errors import UsageError
-from ..results import BackendInfo, Key, Result
+from ..formats import dtypes as formats
+from ..results.records import BackendInfo, Key, Result
 from ..runner import suite
 from ..runner.op_test import OpTest, check_names
 from ..runner.settings import Settings, load_settings

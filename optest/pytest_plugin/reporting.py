@@ -5,12 +5,12 @@ from typing import Any
 
 import pytest
 
-from .. import results
 from ..errors import UsageError
 from ..report import summary
 from ..report.folder import Journal
 from ..report.text import inert
-from ..results import CHECKS, BackendInfo, Key, Result, Run
+from ..results import json_file
+from ..results.records import CHECKS, BackendInfo, Key, Result, Run
 from ..runner.environment import environment
 from .rerun import OPTIONS_MARK
 
@@ -59,9 +59,9 @@ class Reporter:
         assert self.journal
         for record in (records := getattr(report, "optest_records", ())):
             if "backend" in record:
-                self._add_backend(results.parse(BackendInfo, record["backend"], report.nodeid))
-            self.run.seed = int(record["seed"])
-            result = results.parse(Result, record["result"], report.nodeid)
+                self._add_backend(json_file.parse(BackendInfo, record["backend"], report.nodeid))
+            self.run.seed, self.run.effort = int(record["seed"]), record["effort"]
+            result = json_file.parse(Result, record["result"], report.nodeid)
             self._by_key.setdefault(result.key, []).append((result, record["test"]))
             self.journal.add(result, ["--test", record["test"]])
         if not records and report.failed and report.when != "teardown":

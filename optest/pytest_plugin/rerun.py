@@ -18,7 +18,7 @@ from typing import Any, NoReturn, TypeVar
 import pytest
 
 from ..errors import UsageError
-from ..results import Key, Result
+from ..results.records import Key, Result
 from ..runner.op_test import OpTest
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import dataclass, field
 
-from ..results import DEVICE, MISSING, Finding, Result, Run
+from ..results.records import DEVICE, MISSING, Finding, Result, Run
 
 _PREFERRED_DTYPES = ("float32", "float16", "bfloat16", "float64")
 

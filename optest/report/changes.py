@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..results import NOT_RUN, Result, Run
+from ..results.records import NOT_RUN, Result, Run
 
 Change = tuple[str, str]  # a result's id, and what happened to it
 

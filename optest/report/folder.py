@@ -10,10 +10,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from .. import results
 from ..errors import UsageError
 from ..paths import relative
-from ..results import BackendInfo, Result, Run
+from ..results import json_file
+from ..results.records import BackendInfo, Result, Run, order
 from . import journal_file
 from .changes import Changes, compare
 from .ownership import RESULTS, foreign_files
@@ -73,7 +73,7 @@ def replace_file(path: Path, content: bytes) -> None:
 
 def _reported(folder: Path) -> Run | None:
     try:
-        return results.read(folder / RESULTS)
+        return json_file.read(folder / RESULTS)
     except UsageError:
         return None
 
@@ -113,7 +113,7 @@ def write(run: Run, folder: Path, baseline: Run | None = None) -> bool:
         "junit.xml": junit.render(run, typed),
         "index.html": html.render(run, typed, changes),
         "summary.md": markdown.render(run, typed, changes),
-        RESULTS: results.dumps(run),  # last, so that after a kill here the journal is still the latest
+        RESULTS: json_file.dumps(run),  # last, so that after a kill here the journal is still the latest
     }
     with _writing(folder):
         _replace_files({folder / name: text.encode(errors="backslashreplace") for name, text in files.items()})
@@ -127,7 +127,7 @@ class Journal:
 
     def __init__(self, folder: Path, run: Run) -> None:
         self.folder, self.run = folder.absolute(), run  # a kernel may change the working directory
-        self._seed, self._is_whole = run.seed, True
+        self._settings, self._is_whole = (run.seed, run.effort), True
         self._new_folders = [each for each in (self.folder, *self.folder.parents) if not os.path.lexists(each)]
         with _writing(self.folder):
             number = max((each.place.number for each in journal_file.entries(self.folder)), default=0) + 1
@@ -156,8 +156,8 @@ class Journal:
                 each.rmdir()
 
     def add(self, result: Result, replay_options: list[str]) -> None:
-        if self.run.seed != self._seed:  # under pytest, the seed comes with the results
-            self._seed = self.run.seed
+        if (self.run.seed, self.run.effort) != self._settings:  # under pytest, these come with the results
+            self._settings = self.run.seed, self.run.effort
             self._append(run=self._header(complete=False))
         self.run.results.append(result)
         if result.findings or result.sightings:
@@ -176,7 +176,7 @@ class Journal:
         if not is_worth_a_report(self.run):
             self._leave_no_trace()
             return False
-        self.run.results.sort(key=results.order)
+        self.run.results.sort(key=order)
         try:
             write(self.run, self.folder, baseline)
         except UsageError as error:
@@ -199,7 +199,7 @@ class Journal:
 
 def _read_folder(folder: Path) -> Run:
     if not (journals := journal_file.entries(folder)):
-        return results.read(folder / RESULTS)
+        return json_file.read(folder / RESULTS)
     if reported := _reported(folder):
         digest, started = _digest(folder), reported.environment.get("started", "")
         journals = [each for each in journals if each.place.follows == digest or each.started > started]
@@ -214,6 +214,6 @@ def read(source: Path) -> Run:
     try:
         if source.is_dir():
             return _read_folder(source)
-        return journal_file.read(source) if journal_file.is_journal(source) else results.read(source)
+        return journal_file.read(source) if journal_file.is_journal(source) else json_file.read(source)
     except OSError as error:
         raise UsageError(f"cannot read {error.filename or source}: {error.strerror}") from None

@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
-from ..results import FAILING, INPUT_EDGES, STATUSES, ULP_EDGES, Result, Run
+from ..results.records import FAILING, INPUT_EDGES, STATUSES, ULP_EDGES, Result, Run
 from . import summary
 from .causes import causes, replay_command
 from .changes import Changes
@@ -48,7 +48,19 @@ def _short(dtype: str) -> str:
 
 
 def _details(run: Run, result: Result, folder: object) -> dict[str, Any]:
-    kept = ("check", "status", "values", "unjudged", "cases", "max_ulp", "budget_used", "precision", "errors", "cdf")
+    kept = (
+        "check",
+        "status",
+        "values",
+        "unjudged",
+        "cases",
+        "max_ulp",
+        "budget_used",
+        "sensitivity",
+        "precision",
+        "errors",
+        "cdf",
+    )
     details = {name: getattr(result, name) for name in kept}
     details |= {name: [inert(each) for each in getattr(result, name)] for name in ("notes", "known", "stale")}
     details |= {"not_run": 0 if result.sweep else sum(result.not_run.values()), "variant": inert(result.variant)}

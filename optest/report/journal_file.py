@@ -6,8 +6,8 @@ import uuid
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .. import results
-from ..results import BackendInfo, Result, Run
+from ..results import json_file
+from ..results.records import BackendInfo, Result, Run, order
 
 _PREFIX = ".optest-journal-"
 _CURRENT, _SUPERSEDED = ".jsonl", ".superseded"
@@ -42,7 +42,7 @@ class Writer:
 
     def append(self, **records: object) -> None:
         """All of the records or none, so that a full disk leaves no half line for the next to join."""
-        rest = "".join(f"{kind} {results.dumps(record)}\n" for kind, record in records.items()).encode()
+        rest = "".join(f"{kind} {json_file.dumps(record)}\n" for kind, record in records.items()).encode()
         start = self._file.tell()
         try:
             while rest:
@@ -81,8 +81,8 @@ def entries(folder: Path) -> list[Entry]:
     for path in folder.glob(f"{_PREFIX}*{_CURRENT}"):
         try:
             records = _records(path)
-            run = results.parse(Run, records[b"run"][0], path) if b"run" in records else Run([])
-            place = results.parse(Place, records[b"place"][0], path) if b"place" in records else Place()
+            run = json_file.parse(Run, records[b"run"][0], path) if b"run" in records else Run([])
+            place = json_file.parse(Place, records[b"place"][0], path) if b"place" in records else Place()
         except FileNotFoundError:  # its run has just finished
             continue
         except (OSError, ValueError):  # a damaged journal must not stop the run that would replace it
@@ -93,12 +93,12 @@ def entries(folder: Path) -> list[Entry]:
 
 def read(path: Path) -> Run:
     records = _records(path)
-    run = results.parse(Run, records[b"run"][-1], path) if b"run" in records else Run([], complete=False)
-    run.results += [results.parse(Result, text, path) for text in records.get(b"result", ())]
-    backends = [*run.backends, *(results.parse(BackendInfo, text, path) for text in records.get(b"backend", ()))]
+    run = json_file.parse(Run, records[b"run"][-1], path) if b"run" in records else Run([], complete=False)
+    run.results += [json_file.parse(Result, text, path) for text in records.get(b"result", ())]
+    backends = [*run.backends, *(json_file.parse(BackendInfo, text, path) for text in records.get(b"backend", ()))]
     for text in records.get(b"replay", ()):
-        run.replay_options |= results.parse(dict[str, list[str]], text, path)
-    run.results.sort(key=results.order)
+        run.replay_options |= json_file.parse(dict[str, list[str]], text, path)
+    run.results.sort(key=order)
     return replace(run, backends=list({each.name: each for each in backends}.values()))
 
 

@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from ..results import Result, Run, left_out
+from ..results.records import Result, Run, left_out
 from .causes import replay_command
 from .text import inert
 

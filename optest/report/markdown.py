@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from ..results import Run
+from ..results.records import Run
 from . import summary
 from .changes import Changes
 from .text import inert

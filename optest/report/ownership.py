@@ -9,9 +9,9 @@ import re
 from dataclasses import fields
 from pathlib import Path
 
-from .. import results
 from ..errors import UsageError
-from ..results import Run
+from ..results import json_file
+from ..results.records import Run
 
 RESULTS = "results.json"
 
@@ -67,7 +67,7 @@ def _holds_a_run(path: Path) -> bool:
     if isinstance(data, dict) and len(data.keys() & run_fields) >= len(run_fields) - 2 and "format" in data:
         return True
     try:
-        results.read(path)
+        json_file.read(path)
     except UsageError:
         return False
     return data.keys() <= run_fields

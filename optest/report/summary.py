@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ..results import NOT_RUN, STATUSES, BackendInfo, Result, Run, left_out
+from ..results.records import NOT_RUN, STATUSES, BackendInfo, Result, Run, left_out
 from .causes import causes, replay_command
 
 WORDS = {"pass": "passed", "fail": "failed", "crash": "crashed", "timeout": "timed out", "error": "errors"}

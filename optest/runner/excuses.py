@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..backend.problems import Problem
 from ..cases.case import Case
-from ..checks.outcome import Judged, Outcome, Problem
-from ..diagnosis.failure import STATEFUL, VALUE, Failure
-from ..dtypes import Array
+from ..diagnosis.failure import VALUE, Failure
+from ..formats.dtypes import Array
 from ..spec.model import Spec
+from ..truth.outcome import Judged, Outcome
 from .known import Known, scope
 from .known.sightings import Owner, Sightings
 
@@ -71,7 +72,7 @@ class Excuses:
 
     def failures(self, case: Case, outcome: Outcome) -> list[Failure]:
         # The case as it was run holds its cotangent. A sequence of calls is known by its first.
-        case, later = (case, outcome.case) if case.group in STATEFUL else (outcome.case or case, None)
+        case, later = (case, outcome.case) if case.purpose.is_stateful else (outcome.case or case, None)
         found = []
         for problem in outcome.problems:
             is_left, parts = self._share_out(np.True_, list(self._problem_matches(case, problem)))

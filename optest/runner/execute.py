@@ -8,18 +8,22 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from .. import checks
+from ..backend import activity, floating_point
+from ..backend.problems import Fatal, NoGradient, Problem
 from ..backend.staging import can_hold
+from ..backend.subject import Subject
 from ..cases.case import Case
-from ..checks import activity, floating_point
-from ..checks.forward import Forward
-from ..checks.outcome import Fatal, NoGradient, Outcome, OutsideDomain, Problem
-from ..checks.subject import Subject
+from ..cases.effort import within
+from ..cases.purposes import Purpose
 from ..diagnosis.failure import DEATHS, Failure
 from ..diagnosis.shrink import Exhausted, Probe, shrink
 from ..errors import DeviceError, SpecFault, Unsupported, UsageError
-from ..lint import vetting
-from ..results import DEVICE, MISSING, Key, Result
+from ..results.records import DEVICE, MISSING, Key, Result
+from ..spec.effort import Effort
 from ..spec.functions import raised_at
+from ..truth import vetting
+from ..truth.forward import Forward
+from ..truth.outcome import Outcome, OutsideDomain
 from .excuses import Excuses
 from .known import Known
 from .tally import Tally
@@ -91,10 +95,12 @@ def execute(subject: Subject, key: Key, known: Sequence[Known], deaths: Deaths |
             activity.board.start_case("")
             vetting.vet(subject)
             _run_cases(subject, tally, deaths)
+            _test_the_trades(subject, tally, deaths)
             if tally.has_only_slight_errors and (fault := vetting.reference_fault(subject)):
                 return key.result("error", f"{key.op} {key.dtype}: the spec is at fault: {fault}")
             # After a fatal error with no supervisor, the kernel cannot be called again.
-            if shrinks and (deaths is not None or "crash" not in tally.evidence):
+            can_call = deaths is not None or "crash" not in tally.evidence
+            if shrinks and can_call and subject.effort is not Effort.QUICK:
                 for evidence in tally.evidence.values():
                     evidence.smallest = shrink(subject, evidence.first, prober(subject, known, evidence.first, deaths))
         except (UsageError, Fatal):
@@ -126,7 +132,7 @@ def examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> O
         if _PROBE not in name and not subject.spec.is_random and subject.check != "errors":
             # If the spec's own code was the killer, it kills this worker too.
             truth = Forward(subject.spec, case)
-            truth.expected(truth.precision(subject.classes))
+            truth.expected(subject.classes)
         return Outcome(problems=[Problem(*deaths[name])])
     try:
         with subject.backend.adapter.wide_types(subject.needs_wide_types(case)):
@@ -140,9 +146,9 @@ def examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> O
 
 
 def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
-    recipes = {recipe.id: recipe for recipe in checks.BY_NAME[subject.check].recipes(subject)}
+    recipes = within(subject.effort, subject.check, checks.BY_NAME[subject.check].recipes(subject))
     # Cases that killed a worker go first: unless they are known failures, they end the check.
-    for recipe in sorted(recipes.values(), key=lambda each: each.id not in (deaths or ())):
+    for recipe in sorted(recipes, key=lambda each: each.id not in (deaths or ())):
         if names := subject.not_taken(recipe.attributes):
             tally.not_run[f"the kernel has no parameter '{names[0]}'"] += 1
             continue
@@ -150,7 +156,7 @@ def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
         try:
             case = subject.builder.build(recipe)
         except SpecFault:
-            if recipe.group in ("zero-size", "0-d"):
+            if recipe.purpose is Purpose.DEGENERATE:
                 continue
             raise
         try:
@@ -163,6 +169,19 @@ def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
             tally.not_run[str(reason) or "the kernel raised Unsupported"] += 1
         if tally.evidence.keys() & DEATHS:
             return
+
+
+def _test_the_trades(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
+    """Where one term drowns the others, a trade can hide their loss. It must hold where all of them matter too."""
+    if not tally.evidence or subject.check not in ("shapes", "memory") or subject.effort is Effort.QUICK:
+        return
+    for recipe in subject.plan.balanced():
+        if tally.trades.best() and not subject.not_taken(recipe.attributes):
+            case = subject.builder.build(recipe)
+            with contextlib.suppress(Unsupported):
+                outcome = examine(subject, case, f"{case.id}{_PROBE}trades 0", deaths)
+                if outcome.rejudge and outcome.is_wrong:
+                    tally.trades.narrow(case, outcome)
 
 
 def prober(subject: Subject, known: Sequence[Known], failure: Failure, deaths: Deaths | None) -> Probe:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import dtypes as formats
 from ..backend.backend import Backend, Names
 from ..backend.loading import BackendSource, load_backends, require_available
-from ..checks.subject import Subject
+from ..backend.subject import Subject
 from ..errors import CheckFailed, UsageError, suggestion, unknown
-from ..results import CHECKS, NOT_RUN, Key, Result, left_out
+from ..formats import dtypes as formats
+from ..results.records import CHECKS, NOT_RUN, Key, Result, left_out
 from ..spec.catalogue import SpecSource, load_spec
+from ..spec.effort import DEFAULT_EFFORT, effort_named
 from . import known
 from .execute import Deaths, execute, reason_not_to_run
 
@@ -41,6 +42,7 @@ class OpTest:
         checks: Iterable[str] | str | None = None,
         shapes: Sequence[Any] | None = None,
         seed: int = DEFAULT_SEED,
+        effort: str = DEFAULT_EFFORT,
     ) -> None:
         self.spec = load_spec(spec)
         self.backend, *others = load_backends([backend])
@@ -57,7 +59,8 @@ class OpTest:
                 raise UsageError(str(error)) from None
         if self.shapes is not None and not len(self.shapes):
             raise UsageError("shapes is empty, so nothing would run. Give a shape, or leave it out.")
-        self.seed = seed
+        effort_named(effort)
+        self.seed, self.effort = seed, effort
         self.expects_gradient = False  # set for a project's own spec
         self.shares_work, self.shrinks = False, True
 
@@ -71,7 +74,9 @@ class OpTest:
         checks = ["values", "shapes", "memory"]
         if has_errors and spec.has_invalid_shapes:
             checks.append("errors")
-        expects_gradient = spec.gradient or (spec.is_differentiable and backend.arrays in ("torch", "jax", "paddle"))
+        # An op that works in place, such as an optimiser's step, is seldom meant to be differentiated.
+        has_autograd = backend.arrays in ("torch", "jax", "paddle") and not spec.mutates
+        expects_gradient = spec.gradient or (spec.is_differentiable and has_autograd)
         if formats.FORMATS[dtype].is_float and (expects_gradient or dtype in backend.backward.get(spec.op, ())):
             checks.append("gradient")
         return checks
@@ -93,12 +98,24 @@ class OpTest:
     def subject(self, key: Key) -> Subject:
         dtype, must_differentiate = formats.FORMATS[key.dtype], self.expects_gradient and key.check == "gradient"
         return Subject(
-            self.spec, self.backend, dtype, key.check, self.seed, self.shapes, self.shares_work, must_differentiate
+            self.spec,
+            self.backend,
+            dtype,
+            key.check,
+            self.seed,
+            self.shapes,
+            self.shares_work,
+            must_differentiate,
+            effort_named(self.effort),
         )
 
     def validate(self) -> None:
         """Refuse a backend of which some part would go untested unseen."""
         spec, backend = self.spec, self.backend
+        if spec.mutates and spec.op in backend.forward and backend.arrays == "jax":
+            raise UsageError(
+                f"{spec.op} updates {spec.mutates[0]} in place, which JAX cannot. Have its spec return it."
+            )
         gradients = backend.backward.get(spec.op, {})
         is_called = spec.is_differentiable and any(formats.FORMATS[name].is_float for name in gradients)
         if gradients and not (is_called and gradients.keys() & set(spec.dtypes)):
@@ -178,7 +195,9 @@ def check(
     shapes: Sequence[Any] | None = None,
     checks: Iterable[str] | str | None = None,
     seed: int = DEFAULT_SEED,
+    effort: str = DEFAULT_EFFORT,
     out: bool = False,
+    grad_precision: Names | None = None,
     name: str = "kernel",
     **backend_arguments: Any,
 ) -> list[Result]:
@@ -204,11 +223,12 @@ def check(
         backend_arguments["known_failures"] = (
             beside_caller if beside_caller.exists() else Path(known_failures).absolute()
         )
+    precision = backend_arguments.pop("precision", ())
     backend = Backend(name, **backend_arguments)
-    backend.op(spec.op, chosen, out=out)(function)
+    backend.op(spec.op, chosen, out=out, precision=precision, grad_precision=grad_precision)(function)
     if grad is not None:
         backend.grad(spec.op, chosen)(grad)
-    test = OpTest(spec, backend, dtypes=chosen + spec.rejects, checks=checks, shapes=shapes, seed=seed)
+    test = OpTest(spec, backend, dtypes=chosen + spec.rejects, checks=checks, shapes=shapes, seed=seed, effort=effort)
     results = test.verify()
     for wanted in test.checks or ():
         selected = [each for each in results if each.check == wanted]

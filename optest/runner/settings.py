@@ -10,7 +10,8 @@ from pydantic import Field, ValidationError
 
 from ..errors import UsageError
 from ..paths import PYPROJECT, folders_upward, has_settings
-from ..spec.fields import DtypeNames, Section, Words
+from ..spec.effort import DEFAULT_EFFORT, EFFORTS
+from ..spec.fields import DtypeNames, Section, Words, one_of
 from .stray_settings import TABLE, line_of, refuse_other_files, refuse_stray_tables
 
 
@@ -21,6 +22,7 @@ class Settings(Section):
     dtypes: DtypeNames = ()
     checks: Words = ()
     seed: Annotated[int, Field(strict=True)] = 0
+    effort: Annotated[str, one_of("effort", EFFORTS)] = DEFAULT_EFFORT
     jobs: Annotated[int, Field(ge=1, strict=True)] | None = None
     timeout: Annotated[float, Field(gt=0)] = 60.0
     memory_limit: Annotated[float, Field(gt=0)] | None = None

@@ -13,7 +13,7 @@ from ..backend.backend import Backend
 from ..backend.loading import BackendSource
 from ..errors import DeviceError, UsageError, suggestion
 from ..imports import is_shipped
-from ..results import MISSING, BackendInfo, Key, Result, order
+from ..results.records import MISSING, BackendInfo, Key, Result, order
 from ..spec.catalogue import Catalogue, SpecSource
 from ..spec.model import Spec
 from . import known

@@ -4,20 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..backend.subject import Subject
 from ..cases.case import Case
-from ..checks.outcome import Outcome
-from ..checks.subject import Subject
 from ..diagnosis import messages
 from ..diagnosis.case_hints import Seen
 from ..diagnosis.evidence import Evidence
 from ..diagnosis.failure import DEATHS, VALUE, Failure
 from ..diagnosis.pictures import Profiler
 from ..paths import relative
-from ..results import Key, Result, Status
-from . import trades
+from ..results.records import Key, Result, Status
+from ..spec.effort import Effort
+from ..truth.outcome import Outcome
 from .excuses import Excuses
 from .known import Known, path_for
 from .known.sightings import Sightings
+from .sensitivity import BLIND, Sensitivity
+from .trades import Trades
 
 _MOST_FINDINGS_SHOWN = 3
 _SLIGHT_BUDGETS = 1000
@@ -35,8 +37,7 @@ class Tally:
         self._groups: dict[str, None] = {}
         self._ordinary = Counter[str]()  # the elements of cases of ordinary data, judged and unjudged
         self._profiler = Profiler()
-        # The trades under which every failure so far would have passed.
-        self._trades = trades.candidates(subject)
+        self.trades, self._sensitivity = Trades(subject, self.excuses), Sensitivity()
 
     def add(self, case: Case, outcome: Outcome) -> None:
         result, failures = self.result, self.excuses.failures(case, outcome)
@@ -48,15 +49,16 @@ class Tally:
             result.cdf = outcome.cdf
         self._groups[case.group] = None
         self._measure(case, outcome, failures)
+        self._sensitivity.add(case, outcome)
         for failure in failures:
             if failure.kind not in self.evidence:
                 self.evidence[failure.kind] = Evidence(self.subject, failure)
             self.evidence[failure.kind].add(failure, len(self._seen))
         self._seen.append(Seen.of(case))
         if any(each.kind != VALUE for each in failures):
-            self._trades = []
+            self.trades.rule_out_all()
         elif failures:
-            self._trades = trades.narrowed(self._trades, self.subject, self.excuses, case, outcome)
+            self.trades.narrow(case, outcome)
 
     def _measure(self, case: Case, outcome: Outcome, failures: list[Failure]) -> None:
         result, spec = self.result, self.subject.spec
@@ -64,7 +66,7 @@ class Tally:
             comparison = output.comparison
             judged, unjudged = comparison.count, comparison.got.size - comparison.count
             result.values, result.unjudged = result.values + judged, result.unjudged + unjudged
-            if case.data == "dense":
+            if case.is_dense:
                 self._ordinary.update(judged=judged, unjudged=unjudged)
             unexcused = next((each.wrong for each in failures if each.output is output), False)
             ulps, used = comparison.figures(unexcused | ~comparison.wrong if comparison.wrong.any() else True)
@@ -81,8 +83,10 @@ class Tally:
     def finish(self, fault: str = "") -> Result:
         """`fault` is what ended the check early, through no fault of the kernel."""
         result, known = self.result, self.excuses.known
-        if self.evidence and self._trades and not fault:
-            result.passes_with = sorted(self._trades[0])
+        if self.evidence and not fault:
+            result.passes_with = self.trades.best()
+        if not (self.evidence or fault):
+            result.sensitivity = self._sensitivity.finish()
         ordered = sorted(self.evidence.items(), key=lambda item: item[0] not in DEATHS)
         result.findings = [evidence.finding(self._seen, result.passes_with) for _, evidence in ordered]
         for finding in result.findings:
@@ -100,6 +104,8 @@ class Tally:
 
     def _unmet(self) -> list[str]:
         """The reasons of the entries that say their failure occurs in this check, where it did not."""
+        if self.subject.effort is Effort.QUICK:  # it may not send the case
+            return []
         met = self.excuses.used | self.excuses.passed_over.keys()
         entries = (each for i, each in enumerate(self.excuses.known) if i not in met)
         return [each.reason for each in entries if self.result.check not in each.also_in]
@@ -120,6 +126,8 @@ class Tally:
         is_thin = result.check != "gradient" and ordinary["judged"] < _LEAST_SHARE_JUDGED * ordinary.total()
         if is_thin or (result.unjudged and not result.values):
             return messages.nothing_judged(self.subject, result.unjudged, result.values + result.unjudged)
+        if result.sensitivity is not None and result.sensitivity > BLIND and not self.excuses.used:
+            return messages.too_blunt(self.subject, BLIND)
         return ""
 
     def _verdict(self, fault: str) -> tuple[Status, str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import suggestion
 from .fields import listed, number
-from .sections import BATCH
+from .lengths import names_in
 from .yaml_file import Mistake
 
 if TYPE_CHECKING:
@@ -82,9 +82,18 @@ def check(spec: "Spec") -> None:
     patterns = [each.shape for each in spec.inputs.values() if each.shape is not None]
     if patterns and (unshaped := [name for name, each in spec.inputs.items() if each.shape is None]):
         raise Mistake("needs a 'shape', since another input has one.", "inputs", unshaped[0])
+    named = sorted({name for pattern in patterns for token in pattern for name in names_in(token)})
     if patterns:
-        named = {token for pattern in patterns for token in pattern if isinstance(token, str)} - {BATCH}
-        _names("a dimension of any input's shape", spec.dims, sorted(named), "dims")
+        _names("a dimension of any input's shape", spec.dims, named, "dims")
+    for name, given in spec.inputs.items():
+        if given.into is not None and given.into not in named:
+            message = f"{given.into!r} is not a dimension of any input's shape. {suggestion(given.into, named)}"
+            raise Mistake(message, "inputs", name, "into")
+    for i, name in enumerate(spec.mutates):
+        if name not in spec.inputs:
+            raise Mistake(f"{name!r} is not an input. {suggestion(name, spec.inputs)}", "mutates", i)
+    if spec.mutates and spec.is_random:
+        raise Mistake("is not for random ops, which return their draws. Remove it.", "mutates")
     for name, each in spec.attributes.items():
         if name in spec.inputs:
             raise Mistake("is also an input. Rename one of the two.", "attributes", name)

@@ -15,8 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from .. import dtypes
 from ..errors import suggestion
+from ..formats import dtypes
 from .functions import Function
 from .yaml_file import Mistake
 

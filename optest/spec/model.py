@@ -1,6 +1,7 @@
 """The spec: what one op must do."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -8,15 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
 
-from .. import dtypes
-from ..dtypes import Format, Shape
-from ..errors import suggestion
+from ..errors import SpecFault, suggestion
+from ..formats import dtypes
+from ..formats.arrays import as_outputs
+from ..formats.dtypes import Format, Shape
 from . import fields
 from .fields import Code, DtypeNames, Section, listed, one_of
 from .functions import Function
+from .lengths import BATCH
 from .sections import (
     ANY_DTYPE,
-    BATCH,
     Attribute,
     Dimension,
     Distribution,
@@ -26,6 +28,7 @@ from .sections import (
     frozen,
     tolerances_by_dtype,
 )
+from .signature import Argument, Role
 from .yaml_file import Location, Mistake
 
 if TYPE_CHECKING:
@@ -91,6 +94,8 @@ class Spec(Section):
     calls: Calls = Field((), description="Shapes and attributes to run in place of generated ones.")
     invalid_calls: Calls = Field((), description="Calls for which a validating backend must raise.")
     packed: bool = Field(False, description="The op takes its inputs as one tuple.")
+    mutates: fields.Words = Field((), description="The inputs that the op, and its reference, update in place.")
+    device: str = Field("cpu", description="Where a reference that is written in PyTorch runs.")
     typed: bool = Field(False, description="The reference gets inputs in their own dtype, not float64.")
     promotes: bool = Field(False, description="Mixed input dtypes promote as in the array API standard.")
     prepare: Code | None = Field(None, description="prepare(*inputs, **attributes) makes generated inputs valid.")
@@ -144,6 +149,17 @@ class Spec(Section):
         """False only where the spec says so. Without a `gradient` key, a backend that has one is checked."""
         return not self.is_random and (self.gradient is not None or "gradient" not in self.model_fields_set)
 
+    @cached_property
+    def written(self) -> tuple[int, ...]:
+        """The positions of the inputs that the op updates in place."""
+        return tuple(i for i, name in enumerate(self.inputs) if name in self.mutates)
+
+    @cached_property
+    def varied(self) -> tuple[int, ...]:
+        """The positions of the inputs that get hard data: those that take the dtype under test, or else the floats."""
+        own = tuple(i for i, each in enumerate(self.inputs.values()) if each.dtype is None)
+        return own or tuple(i for i, each in enumerate(self.input_formats(dtypes.FLOAT64)) if each.is_float)
+
     @property
     def has_invalid_shapes(self) -> bool:
         if self.calls:
@@ -159,6 +175,11 @@ class Spec(Section):
     def is_traced(self) -> bool:
         return self.budget is not None and self.budget.name == TRACED
 
+    @property
+    def is_modelled(self) -> bool:
+        """Whether the error model alone sets the budget."""
+        return not self.tolerance and (self.is_traced or (self.budget is None and self.kind != "movement"))
+
     @cached_property
     def axis_attribute(self) -> str | None:
         return next((name for name, each in self.attributes.items() if each.kind), None)
@@ -172,14 +193,21 @@ class Spec(Section):
     def wrt(self) -> tuple[int, ...]:
         """The positions of the inputs that have a gradient."""
         named = self.gradient.wrt if self.gradient else None
-        inputs = enumerate(self.inputs.items())
-        return tuple(i for i, (name, each) in inputs if (name in named if named else each.dtype is None))
+        arguments = enumerate(self.signature(dtypes.FLOAT64))
+        return tuple(i for i, each in arguments if (each.name in named if named else each.dtype.has_gradient))
 
     def tolerance_for(self, dtype: Format) -> Tolerance | None:
         return self.tolerance.get(dtype.name) or self.tolerance.get(ANY_DTYPE)
 
     def has_own_budget(self, dtype: Format) -> bool:
         return self.budget is not None or self.tolerance_for(dtype) is not None or self.kind == "movement"
+
+    def signature(self, dtype: Format) -> tuple[Argument, ...]:
+        arguments = []
+        for (name, each), own in zip(self.inputs.items(), self.input_formats(dtype), strict=True):
+            role = Role.WRITTEN if name in self.mutates else Role(each.role or Role.READ)
+            arguments.append(Argument(name, own, role, is_wide=each.dtype is not None and not own.is_narrow))
+        return tuple(arguments)
 
     def input_formats(self, dtype: Format) -> tuple[Format, ...]:
         return tuple(dtypes.FORMATS[each.dtype] if each.dtype else dtype for each in self.inputs.values())
@@ -201,9 +229,40 @@ class Spec(Section):
     def arguments(self, inputs: Any) -> tuple[Any, ...]:
         return (tuple(inputs),) if self.packed else tuple(inputs)
 
-    def evaluate(self, inputs: Any, attributes: Entry) -> Any:
-        with np.errstate(all="ignore"):
-            return self.reference(*self.arguments(inputs), **attributes)
+    def call(self, arrays: Sequence[Any], attributes: Entry) -> list[Any]:
+        """The outputs: what the reference returns, and then the arrays that it updates in place."""
+        returned = self.reference(*self.arguments(arrays), **attributes)
+        outputs = [] if returned is None and self.written else as_outputs(returned)
+        return outputs + [arrays[i] for i in self.written]
+
+    @property
+    def reference_device(self) -> str | None:
+        """None unless the reference has shown that it takes PyTorch's tensors."""
+        return self.device if vars(self).get("takes_tensors") else None
+
+    def evaluate(self, inputs: Sequence[Any], attributes: Entry) -> list[Any]:
+        """The outputs for NumPy arrays. The first call that succeeds settles which library the reference is in."""
+        takes_tensors = vars(self).get("takes_tensors")
+        if takes_tensors:
+            return self._evaluate_tensors(inputs, attributes)
+        try:
+            with np.errstate(all="ignore"):
+                outputs = self.call([np.array(x) if i in self.written else x for i, x in enumerate(inputs)], attributes)
+        except SpecFault as fault:
+            if takes_tensors is False or "torch" not in sys.modules:
+                raise
+            try:
+                outputs = self._evaluate_tensors(inputs, attributes)
+            except (SpecFault, TypeError):
+                raise fault from fault.__cause__
+            vars(self)["takes_tensors"] = True
+        vars(self).setdefault("takes_tensors", False)
+        return outputs
+
+    def _evaluate_tensors(self, inputs: Sequence[Any], attributes: Entry) -> list[Any]:
+        from . import torch_reference
+
+        return torch_reference.evaluate(lambda *tensors: self.call(tensors, attributes), inputs, self.device)
 
     def attributes_in(self, entry: Entry) -> Entry:
         """The full attributes of a call or an example."""
@@ -236,3 +295,6 @@ class Spec(Section):
                 ("oracle", LONGDOUBLE),
             ):
                 yield ("gradient", key) if key == "formula" else (key,), value
+        for name, each in self.inputs.items():
+            if each.generator:
+                yield ("inputs", name, "generator"), each.generator

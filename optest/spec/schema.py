@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .. import dtypes
+from ..formats import dtypes
 from .model import HARD_DATA, KINDS, Spec
 from .sections import AXIS_KINDS, Distribution
 

@@ -1,25 +1,27 @@
 """The nested parts of a spec: inputs, attributes, tolerances, gradients and distributions."""
 
+import bisect
+import itertools
 import math
+from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from .. import dtypes
+from ..formats import dtypes
 from .fields import MAX_ELEMENTS, Amount, Code, DtypeName, Interval, Numbers, Section, Words, listed, one_of
+from .lengths import BATCH, Pattern, is_valid
 from .yaml_file import Mistake
 
-Pattern = tuple[str | int, ...]
-BATCH = "..."
 AXIS_KINDS = ("axis", "axis_or_none", "axes")
 
 
 def _pattern(value: Any) -> Pattern:
     tokens = tuple(BATCH if token == "\N{HORIZONTAL ELLIPSIS}" else token for token in listed(value))
     for i, token in enumerate(tokens):
-        is_length = type(token) is int and 0 <= token <= MAX_ELEMENTS
-        if not (is_length or (isinstance(token, str) and token.isidentifier()) or (token == BATCH and i == 0)):
-            raise Mistake(f"{token!r} is not a name, a length or a leading '...'. Write it as [..., M, K].", i)
+        if not (is_valid(token) or (token == BATCH and i == 0)):
+            what = "a name, a length, arithmetic on those, or a leading '...'"
+            raise Mistake(f"{token!r} is not {what}. Write it as [..., M, K/2].", i)
     return tokens
 
 
@@ -35,6 +37,29 @@ class Input(Section):
     special: Numbers = Field((), description="Values to test besides the usual special values.")
     shape: Annotated[Pattern, BeforeValidator(_pattern)] | None = Field(None, description="Such as [..., M, K].")
     dtype: DtypeName | None = Field(None, description="A fixed dtype, for indices and masks.")
+    role: Annotated[str, one_of("role", ("index", "packed"))] | None = Field(
+        None, description="For integers: index, with `into`, or packed for bits that all count."
+    )
+    into: str | None = Field(None, description="The dimension that an index points into, such as V.")
+    generator: Code | None = Field(None, description="generator(rng, shape) returns its values.")
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {"role": "index", "dtype": "int64"} | data if "into" in data else data
+
+    @property
+    def is_fixed_integer(self) -> bool:
+        return self.dtype is not None and dtypes.FORMATS[self.dtype].kind == "int"
+
+    @model_validator(mode="after")
+    def _role_fits(self) -> Self:
+        if self.role and not self.is_fixed_integer:
+            raise Mistake("is for integers. Give the input a dtype such as int64 or uint8.", "role")
+        if (self.role == "index") != (self.into is not None):
+            raise Mistake("'role: index' goes with 'into', which names the dimension that it points into.", "role")
+        return self
 
     @model_validator(mode="after")
     def _range_meets_domain(self) -> Self:
@@ -47,15 +72,30 @@ class Dimension(Section):
     min: int = Field(0, ge=0, le=MAX_ELEMENTS)
     max: int = Field(MAX_ELEMENTS, ge=1)
     multiple_of: int = Field(1, ge=1, le=MAX_ELEMENTS)
+    values: Annotated[tuple[Annotated[int, Field(ge=0, le=MAX_ELEMENTS)], ...], BeforeValidator(listed)] = Field(
+        (), description="The only lengths that the op takes."
+    )
 
-    def fit(self, length: int) -> int:
-        """The allowed length nearest to this one."""
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        return {"values": data} if isinstance(data, list | int) else data
+
+    def allows(self, length: int) -> bool:
+        is_within = self.min <= length <= self.max and length % self.multiple_of == 0
+        return is_within and (not self.values or length in self.values)
+
+    def from_length(self, length: int) -> Iterator[int]:
+        """The allowed lengths from this one up, and then those below it."""
         step = self.multiple_of
-        return min(-(-max(length, self.min) // step) * step, self.max // step * step)
+        allowed = sorted(self.values) or range(-(-self.min // step) * step, self.max + 1, step)
+        start = bisect.bisect_left(allowed, length)
+        return itertools.chain(allowed[start:], reversed(allowed[:start]))
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:
-        if self.fit(1) < max(self.min, 1):
+        if outside := [each for each in self.values if not self.allows(each)]:
+            raise Mistake(f"{outside[0]} breaks the other limits of this dimension. Remove it or them.", "values")
+        if not next(self.from_length(1), 0):
             raise ValueError("no length fits these limits. Raise 'max'.")
         return self
 
@@ -133,6 +173,9 @@ def tolerances_by_dtype(data: Any) -> Any:
 
 class Gradient(Section):
     wrt: Words | None = Field(None, description="The inputs to differentiate by. All float inputs by default.")
+    of: Annotated[tuple[Annotated[int, Field(ge=0)], ...], BeforeValidator(listed)] = Field(
+        (), description="The positions of the outputs to differentiate. All float outputs by default."
+    )
     formula: Code | None = Field(None, description="formula(dy, *inputs, **attributes), in closed form.")
 
     @classmethod

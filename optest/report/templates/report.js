@@ -32,9 +32,10 @@ function checksTable(data, results) {
       share(result.values, result.unjudged),
       hasFigures ? `${brief(result.max_ulp ?? 0)} ULP` : "",
       !hasFigures ? "" : used > 1000 ? "over 1000×" : used > 2 ? `${brief(used)}×` : `${Math.round(used * 100)}%`,
+      result.sensitivity ? `${brief(result.sensitivity * 100)}%` : "",
     ]);
   });
-  const head = line("th", ["Check", "Status", "Cases", "Values judged", "Worst error", "Budget used"]);
+  const head = line("th", ["Check", "Status", "Cases", "Values judged", "Worst error", "Budget used", "Sensitivity"]);
   return make("div", { class: "checks" }, make("table", {}, make("thead", {}, head), make("tbody", {}, lines)));
 }
 

@@ -16,7 +16,7 @@ from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
 
 from ...diagnosis.failure import VALUE
 from ...errors import UsageError
-from ...results import Key, Run
+from ...results.records import Key, Run
 from . import entries
 from .entries import Known
 from .scope import Scope

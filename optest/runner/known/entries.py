@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ...backend.backend import Backend
 from ...diagnosis.failure import VALUE
 from ...errors import suggestion
-from ...results import CHECKS, Key
+from ...results.records import CHECKS, Key
 from ...spec import yaml_file
 from ...spec.catalogue import Catalogue
 from ...spec.fields import Section, Words, listed, one_of

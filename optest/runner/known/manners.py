@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ... import dtypes
 from ...cases.case import Case
-from ...checks.outcome import Judged
-from ...dtypes import Array, Format
+from ...formats import dtypes
+from ...formats.dtypes import Array, Format
 from ...spec.model import Spec
+from ...truth.outcome import Judged
 from . import regions, scope
 from .regions import Region
 from .scope import GOT, RATIO, WANTED, Scope

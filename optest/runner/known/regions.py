@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dtypes import Array, Format
+from ...formats.dtypes import Array, Format
 from ...spec.fields import interval, number
 
 Span = tuple[float, float]

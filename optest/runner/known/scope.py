@@ -7,12 +7,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, PlainValidator
 
-from ... import dtypes
+from ...backend.problems import Problem
 from ...cases.case import Case
-from ...checks.outcome import Judged, Problem
-from ...dtypes import Array, Format
+from ...formats import dtypes
+from ...formats.dtypes import Array, Format
 from ...spec.fields import Amount, DtypeNames, Section, Words
 from ...spec.model import Spec
+from ...truth.outcome import Judged
 from . import regions
 from .regions import Region
 

@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...backend.problems import Problem
 from ...cases.case import Case
-from ...checks.outcome import Judged, Problem
 from ...diagnosis.failure import DEATHS, VALUE
-from ...dtypes import Array
-from ...results import Limits, Sighting
+from ...formats.dtypes import Array
+from ...results.records import Limits, Sighting
 from ...spec.model import Spec
+from ...truth.outcome import Judged
 from . import regions
 from .manners import Bounds, Manner, Wrong
 from .scope import GAP, GOT

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from ...dtypes import FLOAT64, Array
+from ...formats.dtypes import FLOAT64, Array
 from . import regions
 from .regions import Region, Span
 

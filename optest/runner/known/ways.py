@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...diagnosis.failure import VALUE
-from ...results import Result, Sighting
+from ...results.records import Result, Sighting
 from . import regions, scope
 from .manners import Bounds
 from .regions import Region

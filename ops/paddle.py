@@ -1,5 +1,0 @@
-"""The `paddle` backend: Paddle's dynamic graph on the CPU, with autograd."""
-
-from ._paddle_ops import OPS, SAMPLERS, backend_of
-
-backend = backend_of("paddle", {**OPS, **SAMPLERS})

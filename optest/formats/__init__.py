@@ -1,0 +1,1 @@
+"""Number formats, and what holds of arrays in any library."""

@@ -1,0 +1,1 @@
+"""A sweep's parts, and the result that they add up to."""

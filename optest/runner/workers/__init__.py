@@ -1,0 +1,1 @@
+"""Running checks in supervised processes, and in shards."""

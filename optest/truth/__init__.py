@@ -1,0 +1,1 @@
+"""What an op's outputs and gradients must be, and how far off a correct kernel can be."""
