@@ -31,8 +31,15 @@ def offered(function: Callable[..., Any], missing: str) -> Callable[..., Any]:
     return call
 
 
-def register(backend: optest.Backend, table: Table, missing: str, precision: Mapping[str, str] = {}) -> optest.Backend:
+def register(
+    backend: optest.Backend,
+    table: Table,
+    missing: str,
+    precision: Mapping[str, str] = {},
+    grad_precision: Mapping[str, str] = {},
+) -> optest.Backend:
     """Offer each op in every dtype. An error that matches `missing` is the library saying that it lacks one."""
     for name, function in table.items():
-        backend.op(name, "all", precision=precision.get(name))(offered(function, missing))
+        as_op = backend.op(name, "all", precision=precision.get(name), grad_precision=grad_precision.get(name))
+        as_op(offered(function, missing))
     return backend

@@ -234,7 +234,13 @@ OPS: Table = {
 }
 
 backend = register(
-    optest.Backend("onnxruntime", contiguous=True, validates=True, library=f"onnxruntime {onnxruntime.__version__}"),
+    optest.Backend(
+        "onnxruntime",
+        contiguous=True,
+        validates=True,
+        library=f"onnxruntime {onnxruntime.__version__}",
+        known_failures="onnxruntime.known.yaml",
+    ),
     OPS,
     _MISSING,
     _PRECISION,

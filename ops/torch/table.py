@@ -26,20 +26,24 @@ _MISSING = (
     r"|linalg.vecdot: Expected a floating point or complex tensor"
     r"|At least one of 'min' or 'max' must not be None"
 )
-# On the CPU, these keep 16-bit terms or partial results in the dtype. Those of the second line do so in the backward.
-_HALF_ACCUMULATE = """cross_entropy nll_loss prod tensordot vecdot
-    avg_pool2d conv1d conv2d embedding layer_norm max_pool2d take tile"""
+_HALF = "half_accumulate"
 _PRECISION = {
-    "cpu": dict.fromkeys(_HALF_ACCUMULATE.split(), "half_accumulate"),
-    # From PyTorch's defaults and source, and not from a run.
+    # These keep 16-bit terms or partial results in the dtype.
+    "cpu": dict.fromkeys(["cross_entropy", "nll_loss", "prod", "tensordot", "vecdot"], _HALF),
     "cuda": {
         # torch.backends.cudnn.allow_tf32 is on.
         **dict.fromkeys(["conv1d", "conv2d"], "tf32"),
         # torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction is on, and so is its bfloat16 twin.
-        **dict.fromkeys(["linear", "matmul", "tensordot"], "half_accumulate"),
-        # It stores its products in the dtype before it sums them, on any device.
-        "vecdot": "half_accumulate",
+        **dict.fromkeys(["linear", "matmul", "tensordot"], _HALF),
+        **dict.fromkeys(["cumulative_prod", "cumulative_sum", "vecdot"], _HALF),
     },
+}
+# These do so in the backward alone.
+_GRAD_PRECISION = {
+    "cpu": dict.fromkeys(
+        ["avg_pool2d", "conv1d", "conv2d", "embedding", "layer_norm", "max_pool2d", "take", "tile"], _HALF
+    ),
+    "cuda": {"batch_norm": _HALF},
 }
 _KNOWN_FAILURES = {"cpu": "torch.known.yaml", "cuda": "torch_cuda.known.yaml"}
 
@@ -184,4 +188,4 @@ def backend_of(name: str, device: str, transform: Callable[..., Any] = lambda fu
     backend = optest.Backend(
         name, "torch", device, validates=True, promotes=True, library=library, known_failures=_KNOWN_FAILURES[device]
     )
-    return register(backend, table, _MISSING, _PRECISION[device])
+    return register(backend, table, _MISSING, _PRECISION[device], _GRAD_PRECISION[device])

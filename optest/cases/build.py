@@ -156,7 +156,8 @@ class Builder:
         scales = balancing(self.spec, recipe.shapes)[recipe.part] if recipe.data == "balanced" else {}
         inputs = []
         for i, (source, shape) in enumerate(zip(sources, recipe.shapes, strict=True)):
-            is_chosen = i == target or (i in varied and recipe.data in SHARED)
+            is_alike = recipe.data == "all-small" and shape == recipe.shapes[target]  # such as two addends
+            is_chosen = i == target or (i in varied and (recipe.data in SHARED or is_alike))
             values = _fill(source, recipe.data if is_chosen else "dense", shape, axis)
             inputs.append(source.finish(values * scales[i] if i in scales else values))
         return inputs

@@ -16,6 +16,7 @@ from ..spec.model import Spec
 from .build import Builder, balancing, parameter_sets
 from .case import Recipe
 from .layouts import BROADCAST, CONTIGUOUS, MISALIGNED, SWAPS
+from .purposes import Purpose
 from .rows import SHARED
 from .shapes import HUGE, LONG, Form, Forms
 
@@ -132,12 +133,23 @@ class Plan:
             *_NONFINITE_DATA,
             *(["special"] if any(x.special for x in spec.inputs.values()) else []),
         ]
+        data += self._joint_data()
         if not spec.has_own_budget(self.dtype):
             # Algorithms that agree on numbers may differ on infinities, and nothing says which is meant.
             return [name for name in self._allowed(data) if name not in ("constant", "inf", "minus-inf", "masked")]
         if tolerance and tolerance.is_exact and not spec.budget:
             data += ["extremes", "lowest", "close"]
         return self._allowed(data)
+
+    def _joint_data(self) -> list[str]:
+        """Hard data that needs several inputs to agree."""
+        spec, patterns = self.spec, self.spec.structure.patterns
+        if not spec.is_modelled or not spec.varied:
+            return []
+        domains = [each.domain for i, each in enumerate(spec.inputs.values()) if i in spec.varied]
+        has_an_end = any(domain and math.isfinite(domain[1] - domain[0]) for domain in domains)
+        has_a_twin = any(patterns[i] == patterns[spec.varied[0]] for i in spec.varied[1:])
+        return [name for name, is_wanted in (("near-end", has_an_end), ("all-small", has_a_twin)) if is_wanted]
 
     def _allowed(self, data: Iterable[str]) -> list[str]:
         left_out = {name for kind in self.spec.without for name in _WITHOUT.get(kind, (kind,))}
@@ -167,11 +179,11 @@ class Plan:
             is_flat = name == "small" and self.dtype.name == "float16"  # its exponentials sum past float16's end
             is_long = (
                 is_flat
-                or name in ("dense", "same-sign", "whole", "spikes")
+                or name in ("dense", "same-sign", "whole", "spikes", "near-end")
                 or (len(forms.names) > 1 and name == "broad")
             )
             for i, form in enumerate(common + long):
-                for part in range(1 if name in SHARED else max(varied, 1)):
+                for part in range(1 if name in SHARED or name == "all-small" else max(varied, 1)):
                     is_costly = (i >= len(common) and not is_long) or (i > 0 and part > 0)
                     yield _only_if_thorough(_recipe(replace(form, group=name), name, part=part), is_costly)
         yield from self.balanced()
@@ -268,7 +280,11 @@ class Plan:
             masks = (
                 self._allowed(["masked"]) if self.spec.has_own_budget(self.dtype) and len(self.spec.inputs) == 1 else []
             )
-            data = ["dense"] if self.spec.kind == "movement" else self._allowed(_GRADIENT_DATA) + masks
+            data = (
+                ["dense"]
+                if self.spec.kind == "movement"
+                else self._allowed(_GRADIENT_DATA) + masks + self._joint_data()
+            )
             hard = self._hard(data, [(6, 5), (4, 67), (3, 1031)] if is_cheap else [(6, 5), (4, 37)])
             for recipe in hard:
                 if self.only or recipe.size <= (400_000 if is_cheap else 1500):
@@ -283,6 +299,9 @@ class Plan:
             yield recipe
             if self.spec.structure.elementwise and recipe.group == "broadcast" and recipe.size > 1000:
                 yield replace(recipe, group=ONE_SIGN_COTANGENTS)
+            elif recipe.purpose is Purpose.LARGE and len(self.forms.names) == 1 and len(self.spec.inputs) > 1:
+                # Over many rows of one sign, a parameter's gradient shows every digit.
+                yield replace(recipe, group=ONE_SIGN_COTANGENTS, data="same-sign")
         for form in self._layout_forms()[: 1 if self.only is None else None]:
             yield from self._laid_out(form, layouts, "dense", len(form.shapes) + 1)
             # In float16 these leave the range, and a derivative that overflowed makes NaN of a zero.

@@ -101,6 +101,15 @@ def _constant(source: Source, shape: Rows) -> Array:
     return np.repeat(values, shape[1], axis=1)
 
 
+def _near_end(source: Source, shape: Rows) -> Array:
+    """Close to an end of the domain, as a gate is that keeps a long memory. An input with no end keeps one sign."""
+    low, high = source.input.domain or (-np.inf, np.inf)
+    if not np.isfinite(high - low):
+        return _same_sign(source, shape)
+    gaps = source.rng.random(shape) * _per_row([1 / 128, 1 / 32, 1 / 1024], shape) * (high - low)
+    return np.where(_per_row([1, 1, 1, 0], shape), high - gaps, low + gaps)
+
+
 def _sorted(source: Source, shape: Rows) -> Array:
     values = np.sort(_dense(source, shape) * (3 if source.dtype.is_float else 1), axis=1)
     values[1::2] = values[1::2, ::-1]
@@ -179,6 +188,8 @@ GENERATORS: dict[str, Generator] = {
     "ties": _ties,
     "close": _close,
     "constant": _constant,
+    "near-end": _near_end,
+    "all-small": _small,
     "sorted": _sorted,
     "spikes": _spikes,
     "extremes": _extremes,
@@ -190,4 +201,4 @@ GENERATORS: dict[str, Generator] = {
     "masked": _masked,
 }
 # Data that every input gets at once. The rest go to one input, while the others stay ordinary.
-SHARED = frozenset({"dense", "balanced", "same-sign", "whole", "ties", "mixed", "extremes"})
+SHARED = frozenset({"dense", "balanced", "near-end", "same-sign", "whole", "ties", "mixed", "extremes"})

@@ -26,7 +26,7 @@ _DATA = {
     "on rows far below zero": {"negative"},
     "on rows whose mean dwarfs their spread": {"offset", "negative", "constant"},
     "on values of large magnitude": {"large", "broad", "offset", "negative", "spikes", "extremes", "lowest", "close"},
-    "on values of small magnitude": {"small", "tiny"},
+    "on values of small magnitude": {"small", "tiny", "all-small"},
     "when values tie": {"ties", "constant", "whole"},
 }
 

@@ -25,6 +25,11 @@ class Expected:
     residual: Array = 0.0
     signed_zero: bool = False
 
+    def reshaped(self, shape: Shape) -> "Expected":
+        parts = (self.value, self.budget, self.residual)
+        value, budget, residual = (each.reshape(shape) if np.ndim(each) else each for each in parts)
+        return Expected(value, budget, residual, self.signed_zero)
+
     def patched(self, where: Array, other: "Expected") -> "Expected":
         pairs = ((other.value, self.value), (other.budget, self.budget), (other.residual, self.residual))
         value, budget, residual = (np.where(where, new, old) for new, old in pairs)
@@ -105,11 +110,7 @@ class Comparison:
         return Comparison(self.got.reshape(shape), expected, self.dtype, merged(self.wrong, some.wrong))
 
     def reshaped(self, shape: Shape) -> "Comparison":
-        """For a budget that has an element for each value."""
-        expected = replace(
-            self.expected, value=self.expected.value.reshape(shape), budget=self.expected.budget.reshape(shape)
-        )
-        return Comparison(self.got.reshape(shape), expected, self.dtype, self.wrong.reshape(shape))
+        return Comparison(self.got.reshape(shape), self.expected.reshaped(shape), self.dtype, self.wrong.reshape(shape))
 
     def figures(self, counted: Array = True) -> tuple[float, float]:
         """The worst error in ULPs, and the worst share of a budget, among the `counted` elements."""

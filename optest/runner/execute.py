@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..backend import activity, floating_point
 from ..backend.problems import Fatal, NoGradient, Problem
 from ..backend.staging import can_hold
 from ..backend.subject import Subject
-from ..cases.case import Case
+from ..cases.case import Case, Recipe
 from ..cases.effort import within
 from ..cases.purposes import Purpose
 from ..diagnosis.failure import DEATHS, Failure
@@ -33,6 +34,7 @@ Deaths = Mapping[str, tuple[str, str]]
 
 _PROBE = ", shrinking "
 _MOST_FATAL_PROBES = 6
+_SECOND_CHANCES = 4
 
 
 def lost_gradient(key: Key, why: str) -> Result:
@@ -148,7 +150,16 @@ def examine(subject: Subject, case: Case, name: str, deaths: Deaths | None) -> O
 def _run_cases(subject: Subject, tally: Tally, deaths: Deaths | None) -> None:
     recipes = within(subject.effort, subject.check, checks.BY_NAME[subject.check].recipes(subject))
     # Cases that killed a worker go first: unless they are known failures, they end the check.
-    for recipe in sorted(recipes, key=lambda each: each.id not in (deaths or ())):
+    _run(subject, tally, sorted(recipes, key=lambda each: each.id not in (deaths or ())), deaths)
+    if tally.is_blind and not subject.spec.structure.elementwise:
+        # Sums may have cancelled by chance, and with one sign they cannot.
+        plain = sorted((each for each in recipes if each.is_dense and each.size), key=lambda each: each.size)
+        again = plain[:: max(len(plain) // _SECOND_CHANCES, 1)][:_SECOND_CHANCES]
+        _run(subject, tally, [replace(each, data="same-sign") for each in again], deaths)
+
+
+def _run(subject: Subject, tally: Tally, recipes: Sequence[Recipe], deaths: Deaths | None) -> None:
+    for recipe in recipes:
         if names := subject.not_taken(recipe.attributes):
             tally.not_run[f"the kernel has no parameter '{names[0]}'"] += 1
             continue

@@ -42,13 +42,13 @@ class Sensitivity:
             if distance < self._best.get(case.data, (math.inf,))[0]:
                 self._best[case.data] = distance, outcome.gauge
 
-    def finish(self) -> float | None:
+    def measured(self) -> float | None:
         """None where no judged value has a scale, as with integers and zeros. 1 stands for any larger figure."""
         if math.isnan(self._least):
             return None
+        while self._best and self._least > self._sharp:
+            _, gauge = self._best.pop(next(iter(self._best)))
+            self._least = float(np.fmin(self._least, gauge(True)))
         least = min(self._least, 1.0)
-        for _, gauge in self._best.values():
-            if least > self._sharp:
-                least = float(np.fmin(least, gauge(True)))
         digit = 10.0 ** (math.floor(math.log10(least)) - 1)
         return float(f"{math.ceil(least / digit) * digit:.2g}")

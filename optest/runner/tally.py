@@ -77,6 +77,11 @@ class Tally:
             self._profiler.add(output, first if is_unary else None)
 
     @property
+    def is_blind(self) -> bool:
+        """Whether nothing has failed so far, but a gross error would not have either."""
+        return not self.evidence and (self._sensitivity.measured() or 0.0) > BLIND
+
+    @property
     def has_only_slight_errors(self) -> bool:
         return list(self.evidence) == [VALUE] and self.result.budget_used < _SLIGHT_BUDGETS
 
@@ -86,7 +91,7 @@ class Tally:
         if self.evidence and not fault:
             result.passes_with = self.trades.best()
         if not (self.evidence or fault):
-            result.sensitivity = self._sensitivity.finish()
+            result.sensitivity = self._sensitivity.measured()
         ordered = sorted(self.evidence.items(), key=lambda item: item[0] not in DEATHS)
         result.findings = [evidence.finding(self._seen, result.passes_with) for _, evidence in ordered]
         for finding in result.findings:

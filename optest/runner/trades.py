@@ -17,17 +17,20 @@ Trade = frozenset[str]
 # These round many terms, which makes errors that are large and scattered.
 _NOISY = frozenset({TF32, HALF_ACCUMULATE})
 _LEAST_NOISE = 2.0**-16  # of a result: TF32 makes errors 30 times as large, and a 16-bit sum more
+_MOST_NOISE = 1 / 8  # a trade that does more harm somewhere does less elsewhere too
 
 
 def _is_noisy(c: Comparison) -> bool:
     """Whether the errors are as large as a noisy trade's, and more than one factor of scale explains."""
     counts = c.judged & np.isfinite(c.got) & np.isfinite(c.expected.value)
-    if not (c.dtype.is_float and counts.any()) or (c.wrong & ~counts).any():
+    if not c.dtype.is_float:
         return True
+    if not (c.wrong & counts).any():
+        return False
     got, want, budget, ulp = (
         np.broadcast_to(each, c.got.shape)[counts] for each in (c.got, c.expected.value, c.expected.budget, c.ulp)
     )
-    if np.sum(np.abs(got - want)) < _LEAST_NOISE * np.sum(np.abs(want)):
+    if not _LEAST_NOISE <= np.sum(np.abs(got - want)) / np.sum(np.abs(want)) <= _MOST_NOISE:
         return False
     weight = want / (np.abs(want) + budget + ulp) ** 2
     factor = np.sum(weight * got) / np.sum(weight * want)

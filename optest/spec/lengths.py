@@ -65,8 +65,10 @@ def _value(node: Any, lengths: Mapping[str, int]) -> Fraction:
 
 def evaluate(token: Token, lengths: Mapping[str, int]) -> int | None:
     """None where it is no length, as when `/` leaves a remainder."""
-    if isinstance(token, int) or token in lengths:
-        return lengths.get(token, token)  # type: ignore[arg-type, return-value]
+    if isinstance(token, int):
+        return token
+    if token in lengths:
+        return lengths[token]
     try:
         value = _value(_tree(token), lengths)
     except ZeroDivisionError:
@@ -87,7 +89,9 @@ def solve(token: str, length: int, lengths: Mapping[str, int]) -> dict[str, int]
             return Fraction(0)
 
     sign = 1 if result(MAX_ELEMENTS) >= result(1) else -1
-    found = bisect.bisect_left(range(MAX_ELEMENTS), sign * length, lo=sign < 0, key=lambda n: sign * result(n))
+    found = bisect.bisect_left(
+        range(MAX_ELEMENTS), Fraction(sign * length), lo=sign < 0, key=lambda n: sign * result(n)
+    )
     return {unknown[0]: found} if result(found) == length else {}
 
 

@@ -196,7 +196,7 @@ class Derivative(Truth):
         return [Expected(g, budgets.least_room(g, self.precision(classes, k))) for k, g in enumerate(self.exact_values)]
 
     def sampled(self, classes: frozenset[str]) -> list[Sampled]:
-        return [each for each in self._sampled(classes) if each.model.is_composed] if self.analysis else []
+        return [each for each in self._sampled(classes) if each.is_useful] if self.analysis else []
 
     def _from_differences(self, classes: frozenset[str]) -> list[tuple[Array, Array]]:
         self.notes = [UNTRACED]

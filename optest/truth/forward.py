@@ -163,26 +163,17 @@ class Forward(Truth):
             return []
         found = []
         for positions, p in self.by_precision(classes):
-            if budgets.is_modelled(self.spec, p) and (model := self._budgets.model(positions, p)).is_composed:
+            if budgets.is_modelled(self.spec, p):
                 judged = [~self._skipped[classes, k] & np.isfinite(self.values[k]) for k in positions]
-                found.append(Sampled(model, positions, judged, self.case))
-        return found
+                found.append(Sampled(self._budgets.model(positions, p), positions, judged, self.case))
+        return [each for each in found if each.is_useful]
 
     def _holds_ranks(self, position: int) -> bool:
         graph = self._budgets.analysis.outputs
         return graph is not None and rivals.holds_ranks(graph[position])
 
     def _shaped(self, expected: list[Expected]) -> list[Expected]:
-        if not self.elementwise:
-            return expected
-        return [
-            replace(
-                e,
-                value=e.value.reshape(self.shape),
-                budget=e.budget.reshape(self.shape) if np.ndim(e.budget) else e.budget,
-            )
-            for e in expected
-        ]
+        return [each.reshaped(self.shape) for each in expected] if self.elementwise else expected
 
     def derive(self, classes: frozenset[str]) -> list[Expected]:
         return self._shaped(self._expect(classes, self._budgets, self.values, self.unjudged))

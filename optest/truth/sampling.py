@@ -24,6 +24,15 @@ class Sampled:
     case: Case
     floor: float = 0.0
 
+    @property
+    def is_useful(self) -> bool:
+        # Magnified errors pass through a root near zero otherwise than real ones, and float64's bounds are low enough.
+        is_misleading = self.model.p.dtype.bits == 64 and not self.case.is_ordinary and not self.model.has_jumps
+        return self.model.is_composed and not is_misleading
+
+    def part_of(self, of_each_output: Sequence[T]) -> list[T]:
+        return [of_each_output[k] for k in self.positions]
+
     def _spreads(self) -> Iterator[list[Spread]]:
         return self.model.spreads(self.case.is_ordinary, self.case.rng("samples"), self.floor)
 

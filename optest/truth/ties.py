@@ -57,7 +57,7 @@ def allowing_any_share(
     positive, negative = _nudged(gradients, inputs, dy, rng)
     whole, size = positive + negative, np.abs(positive) + np.abs(negative)
     own = _flat([np.broadcast_to(c.expected.budget, c.got.shape) for c in comparisons])
-    own = np.where(own < np.inf, own, 0.0)
+    own = np.where(own < np.inf, own, 0.0) + _NUDGE_AT_ZERO / _NUDGE * np.fmax.reduce(size, axis=None, initial=0.0)
     varies = (
         np.maximum(np.ptp(positive, axis=0), np.ptp(negative, axis=0)) > _SMOOTH * size.max(axis=0, initial=0.0) + own
     )
@@ -86,7 +86,8 @@ def allowing_any_share(
     is_open &= ~has_none | (is_fixed & (np.abs(sums[0]) > _SMOOTH * (high - low)))
     each = own + p.narrowing(0.0) + p.tiny + FLOAT64.eps * (high - low)
     slack = rounding + totals(each)[0] + np.ptp(sums, axis=0)
-    is_off = is_fixed & ~(np.abs(totals(got * signs)[0] - sums[0]) <= slack)
+    is_in_doubt = totals(has_none | _flat([c.wrong for c in comparisons]))[0] > 0
+    is_off = is_in_doubt & is_fixed & ~(np.abs(totals(got * signs)[0] - sums[0]) <= slack)
     value, budget = np.where(is_off, whole.mean(axis=0), value), np.where(is_off, own, budget)
     ends = np.cumsum([c.got.size for c in comparisons])[:-1]
     pieces = zip(comparisons, *(np.split(each, ends) for each in (is_open, value, budget)), strict=True)

@@ -204,7 +204,7 @@ class Truth:
         if any(each.wrong.any() for each in comparisons) or (flushes(classes) and self._flushed_cases):
             return comparisons
         for sampled in self.sampled(classes):
-            own, base = ([each[k] for k in sampled.positions] for each in (comparisons, self.expected(classes)))
+            own, base = sampled.part_of(comparisons), sampled.part_of(self.expected(classes))
             for k, sharper in zip(sampled.positions, sampled.sharpened(own, base), strict=True):
                 comparisons[k] = sharper
         return comparisons
@@ -222,10 +222,9 @@ class Truth:
         if not self._has_shapes_of([each.got for each in comparisons]):
             return math.nan
         found = [least_scale_caught(c, e) for c, e in zip(comparisons, expected, strict=True) if c.dtype.is_float]
-        for sampled in self.sampled(classes) if by_samples else []:
-            own, base = ([each[k] for k in sampled.positions] for each in (comparisons, expected))
-            if own[0].dtype.is_float:
-                found.append(sampled.sensitivity(own, base))
+        if by_samples:
+            of_floats = [each for each in self.sampled(classes) if self.slots[each.positions[0]].dtype.is_float]
+            found += [each.sensitivity(each.part_of(comparisons), each.part_of(expected)) for each in of_floats]
         return float(np.fmin.reduce(found, initial=math.nan))
 
     def answers(self, classes: frozenset[str]) -> list[list[Expected]]:

@@ -77,6 +77,11 @@ def norm(x, weight):
     return weight * inverse_rms(x) * x
 
 
+@in_float32
+def norm_with_eps_outside(x, weight):
+    return weight * x / (np.sqrt(np.mean(x * x, -1, keepdims=True)) + F(1e-6))
+
+
 def norm_grad(dy, x, weight, of_weight=np.asarray):
     h, dy = x.astype(F), dy.astype(F)
     unit, g = h * inverse_rms(h), dy * weight.astype(F)
@@ -88,7 +93,7 @@ def norm_and_statistic(x, weight, keep=np.asarray):
     return norm(x, weight), keep(inverse_rms(x.astype(F)))
 
 
-def add_norm(x, skip, weight):
+def add_norm(x, skip, weight, norm=norm):
     total = (x.astype(F) + skip.astype(F)).astype(x.dtype)
     return norm(total, weight), total
 
@@ -128,6 +133,12 @@ def to_int8(x, to_whole=lambda y: np.trunc(y + np.copysign(F(0.5), y))):
 def fake_int8(x, **options):
     whole, scale = to_int8(x, **options)
     return (whole * scale).astype(x.dtype)
+
+
+def to_int4(x, **options):
+    y, scale = levels(x, 7)
+    codes = (options.get("to_whole", np.rint)(y) + 8).astype(np.uint8)
+    return codes[..., ::2] | codes[..., 1::2] << 4, scale
 
 
 def top_two(logits, choose=lambda order: order[..., :-3:-1], keep=np.asarray):
@@ -260,7 +271,7 @@ NETWORK = "inputs: {x: {shape: [M, D]}, " + ", ".join(f"w{i}: {{shape: [D, D]}}"
 ATTENTION = """inputs: {q: {shape: [L, D]}, k: {shape: [S, D]}, v: {shape: [S, D]}}
 dims: {L: {min: 1, max: 70}, S: {min: 1, max: 4096}, D: {min: 1, max: 70}}
 """
-SCAN = "inputs: {a: {shape: [B, T], domain: [0, 1], range: [0.9, 1]}, b: {shape: [B, T]}}\n"
+SCAN = "inputs: {a: {shape: [B, T], domain: [0, 1]}, b: {shape: [B, T]}}\n"
 SCAN += "dims: {B: {max: 9}, T: {max: 300}}\n"
 LOSS = "inputs: {x: {shape: [M, D]}, w: {shape: [D, V]}, target: {shape: [M], into: V}}\n"
 LOSS += "dims: {M: {min: 1, max: 300}, D: {max: 300}, V: {max: 1100}}\n"
@@ -283,6 +294,9 @@ TRIALS = {
         norm_and_statistic,
         wrong={"rounded": {"keep": through}},
     ),
+    "two-addends": Trial(
+        "add_norm", rows("x", "skip", more=WEIGHT), add_norm, "float16", wrong={"eps": {"norm": norm_with_eps_outside}}
+    ),
     "second-output": Trial(
         "add_norm", rows("x", "skip", more=WEIGHT), add_norm, grad=add_norm_grad, wrong={"detached": {"share": 0}}
     ),
@@ -291,7 +305,7 @@ TRIALS = {
         rows("x", more=", weight: {shape: [N], dtype: float32}"),
         norm,
         grad=norm_grad,
-        wrong={"zeros": {"of_weight": np.zeros_like}},
+        wrong={"zeros": {"of_weight": np.zeros_like}, "rounded": {"of_weight": through}},
     ),
     "in-place": Trial(
         "add_norm_in_place",
@@ -309,6 +323,13 @@ TRIALS = {
         "to_fp8", rows("x") + FINITE + "returns: [float8_e4m3fn, float32]", to_fp8, wrong={"low": {"gain": 0.97}}
     ),
     "int8": Trial("to_int8", rows("x") + FINITE + "returns: [int8, float32]", to_int8, wrong=TRUNCATING),
+    "packing": Trial(
+        "to_int4",
+        "inputs: {x: {shape: [M, 2*N]}}\ndims: {N: {min: 1}}\nreturns: [uint8, float32]\n" + FINITE,
+        to_int4,
+        "float16",
+        wrong=TRUNCATING,
+    ),
     "fake-int8": Trial("fake_int8", rows("x") + FINITE, fake_int8, "float32", wrong=TRUNCATING),
     "routing": Trial(
         "top_two",

@@ -74,6 +74,11 @@ def fake_int8(x):
     return np.round(x / row_scale(x, 127)) * row_scale(x, 127)
 
 
+def to_int4(x):
+    codes = (np.clip(np.rint(x / row_scale(x, 7)), -8, 7) + 8).astype(np.uint8)
+    return codes[:, ::2] + 16 * codes[:, 1::2], row_scale(x, 7)
+
+
 def top_two(logits):
     chances = softmax(logits, axis=-1)
     chosen = np.argsort(-chances, axis=-1)[..., :2]

@@ -67,18 +67,17 @@ class Model:
     @property
     def is_composed(self) -> bool:
         """Whether samples can say more than the bound, which is sharp for one step."""
-        return (
-            len(self.arithmetic) > 1 or self._has_jumps or any(isinstance(each.rule, Variance) for each in self.steps)
-        )
+        return len(self.arithmetic) > 1 or self.has_jumps or any(isinstance(each.rule, Variance) for each in self.steps)
 
     @cached_property
-    def _has_jumps(self) -> bool:
+    def has_jumps(self) -> bool:
         return any(each.rule.jumps and not each.is_exact for each in self.steps)
 
     @cached_property
     def bounds(self) -> list[Array]:
         """For each output, on the host."""
-        p, errors = self.p, {}
+        p = self.p
+        errors: dict[Step, Array] = {}
         for step in self.steps:
             if step.is_exact:
                 continue
@@ -106,7 +105,8 @@ class Model:
     def _sample(
         self, disturbances: dict[Step, _Disturbance], rng: np.random.Generator, errs_equally: bool
     ) -> list[Array]:
-        p, xp, values = self.p, self.p.xp, {}
+        p, xp = self.p, self.p.xp
+        values: dict[Step, Array] = {}
         lean_of_sums = rng.standard_normal()  # whatever makes one sum fall short does so to all
         for step in self.steps:
             if step.is_exact:
@@ -142,7 +142,7 @@ class Model:
         gain = magnification * (1.0 if is_ordinary else _HARD_DATA_MARGIN)
         disturbances = {step: self._disturbance(step, gain) for step in self.steps if step.rule.rounds}
         # A flip is as large under any magnification.
-        scale = 1.0 if self._has_jumps else magnification
+        scale = 1.0 if self.has_jumps else magnification
         for count in _STAGES:
             while spreads[0].count < count:
                 errors = self._sample(disturbances, rng, errs_equally=spreads[0].count % _UNEQUAL_EVERY > 0)

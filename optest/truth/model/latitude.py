@@ -81,6 +81,7 @@ class _Rewriting:
         self.new: dict[Step, Step] = {}
         self._as_read: dict[tuple[Step, bool], Step] = {}
         self.narrow: set[Step] = set()
+        self.levels: set[Step] = set()  # whole numbers that come from a jump, as a quantiser's do
         if p.dtype.is_narrow:
             self._find_narrow_steps()
         self.is_fused = latitude.any_algorithm and sum(each.rule.rounds for each in self.written) > 1
@@ -196,7 +197,26 @@ class _Rewriting:
             new = self._added(new, xp.where(overflows, INFINITY, 0.0))
         return new
 
+    def _is_on_levels(self, step: Step) -> bool:
+        """Whether a step only works on levels, with whole constants, to a result that its dtype holds."""
+        if step.rule.adds_up or isinstance(step.rule, Smooth | Order) or step.rule is rules.DIVIDE:
+            return False
+        if not any(each in self.levels for each in step.operands):
+            return False
+        xp, held = self.p.xp, self.p.dtype if step in self.narrow else self.p.dtype.compute
+        if not all(each in self.levels or each.is_fixed or not xp.is_float(each.value) for each in step.operands):
+            return False
+        numbers = [xp.as_float(each.value) for each in (step, *step.operands)]
+        return all(bool(((xp.round(held, xp.rint(x)) == x) | (x != x)).all()) for x in numbers)
+
     def add(self, step: Step) -> None:
+        is_on_levels = self._is_on_levels(step)
+        if is_on_levels or step.rule is rules.JUMP:
+            self.levels.add(step)
+        if is_on_levels and (step.rule.rounds or step.rule is rules.JUMP):
+            self.new[step] = Step(rules.WHOLE, step.value, step.function, [self.new[each] for each in step.operands])
+            self.steps.append(self.new[step])
+            return
         rule, operands = step.rule, [self._read(each, step) for each in step.operands]
         if isinstance(rule, Contraction) and step in self.scaled and step in self.narrow:
             rule = replace(rule, may_round_factors=True)  # the scale may go to a factor first
@@ -225,7 +245,7 @@ def as_a_kernel_runs(
 
 def source_of(step: Step) -> tuple[Step, list[Step]]:
     """The step whose elements this one only moves, and the moves in order."""
-    moves = []
+    moves: list[Step] = []
     while isinstance(step.rule, Move) and len(step.sources) == 1:
         moves.insert(0, step)
         step = step.operands[0]

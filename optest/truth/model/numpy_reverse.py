@@ -241,8 +241,8 @@ def pull_back(outputs: Sequence[Step], cotangents: Sequence[Traced], inputs: Seq
         if step.value.dtype.kind == "f" and any(each in active for each in step.operands):
             active.add(step)
     sent = _Cotangents(tape)
-    for step, g in zip(outputs, cotangents, strict=True):
-        sent.add(step, g)
+    for step, dy in zip(outputs, cotangents, strict=True):
+        sent.add(step, dy)
     for step in reversed(steps):
         if step not in active or not step.operands or (g := sent.take(step)) is None:
             continue

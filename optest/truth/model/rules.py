@@ -305,9 +305,14 @@ class Jump(Rule):
         return Noise(p.ulp(step.value))
 
     def sample(self, step: Step, sources: Sequence[Array], p: "Precision") -> Array:
-        first = step.operands[0]
-        follows_a_jump = first.rule.jumps or (not first.rule.rounds and any(x.rule.jumps for x in first.operands))
-        return step.function(*sources) if follows_a_jump else self._pushed(step, sources, _REACH, p)
+        return self._pushed(step, sources, _REACH, p)
+
+
+class Whole(Jump):
+    """Pointwise on whole numbers that every format in use holds, and so exact unless they differ."""
+
+    def sample(self, step: Step, sources: Sequence[Array], p: "Precision") -> Array:
+        return step.function(*sources)
 
 
 class Bits(Rule):
@@ -357,6 +362,7 @@ class Winners(Order):
 
 CONSTANT, MOVE, SIGN, DOUBLED, WHERE, EITHER = Constant(), Move(), Sign(), Doubled(), Where(), Either()
 SELECT, ADD, MULTIPLY, DIVIDE, JUMP, BITS, UNKNOWN = Select(), Add(), Multiply(), Divide(), Jump(), Bits(), Unknown()
+WHOLE = Whole()
 
 # By NumPy's names, which other libraries' tables map theirs to. Any other function is `Smooth()`.
 POINTWISE: dict[str, Rule] = {

@@ -1,0 +1,151 @@
+"""Each argument's own format, role, shape and generator, and references in PyTorch."""
+
+import numpy as np
+import pytest
+from requirements import needs
+
+import optest
+
+
+@pytest.fixture
+def spec_of(project):
+    def spec_of(code, text):
+        project.write("ref.py", f"import numpy as np\n{code}")
+        return optest.load_spec(project.write("op.yaml", f"op: f\nreference: ref.py:f\n{text}"))
+
+    return spec_of
+
+
+def inputs_sent(spec, **options):
+    sent = []
+
+    def kernel(*inputs):
+        sent.append([x.copy() for x in inputs])
+        return spec.reference(*inputs)
+
+    optest.check(kernel, spec, dtypes="float64", **{"checks": ["values", "shapes"]} | options)
+    return sent
+
+
+def test_shape_expressions_hold_in_every_case(spec_of):
+    shapes = "a: {shape: [B, K/2]}, b: {shape: [B+1, 3*K]}, c: {shape: [H/G, G, K//3]}"
+    spec = spec_of("def f(a, b, c): return -a", f"inputs: {{{shapes}}}\ndims: {{K: {{max: 600}}, H: {{max: 600}}}}")
+    sent = [[x.shape for x in inputs] for inputs in inputs_sent(spec)]
+    assert all(b == (a[0] + 1, 6 * a[1]) and c[2] == 2 * a[1] // 3 for a, b, c in sent)
+    assert len({a for a, _, _ in sent}) > 30
+    assert inputs_sent(spec, shapes=[{"a": (2, 4)}])[0][1].shape == (3, 24)
+
+
+def test_listed_lengths_are_all_run_and_no_others(spec_of):
+    spec = spec_of(
+        "def f(x): return x.sum(-1)", "inputs: {x: {shape: [M, K]}}\ndims: {K: {values: [48, 3, 320]}, M: {max: 9}}"
+    )
+    assert {x.shape[1] for (x,) in inputs_sent(spec)} == {3, 48, 320}
+
+
+def test_a_failure_shrinks_to_shapes_that_fit_their_expressions(spec_of):
+    spec = spec_of("def f(x, y): return x[::2] + y", "inputs: {x: {shape: [K]}, y: {shape: [K/2]}}")
+    with pytest.raises(optest.CheckFailed, match=r"x: shape \(10,\), y: shape \(5,\)"):
+        optest.check(lambda x, y: x[::2] + y + (len(y) > 4), spec, dtypes="float32", checks="values")
+
+
+@pytest.mark.parametrize(
+    ("keys", "low", "high"),
+    [
+        ("dtype: uint8", 0, 255),
+        ("dtype: int32, role: packed", -(2**31), 2**31 - 1),
+        ("dtype: int64, domain: [0, 100000]", 0, 100000),
+        ("dtype: int64, range: [5, 900]", 5, 900),
+    ],
+)
+def test_integers_cover_their_whole_range(spec_of, keys, low, high):
+    spec = spec_of("def f(x, n): return x + n.sum() * 0.0", f"inputs: {{x: {{shape: [2]}}, n: {{shape: [N], {keys}}}}}")
+    sent = np.concatenate([n for _, n in inputs_sent(spec)]).astype(float)
+    assert low <= sent.min() and sent.max() <= high
+    assert np.histogram(sent, 16, (low, high))[0].min() > 0
+
+
+def test_indices_are_valid_and_a_generator_gives_every_value(spec_of):
+    code = "def f(x, i, steps): return x[i] + steps\ndef rising(rng, shape): return np.cumsum(rng.random(shape))"
+    spec = spec_of(
+        code, "inputs: {x: {shape: [V]}, i: {shape: [N], into: V}, steps: {shape: [N], generator: ref.py:rising}}"
+    )
+    sent = inputs_sent(spec, checks=None)
+    assert all(np.all((i >= 0) & (i < len(x))) and np.all(np.diff(steps) >= 0) for x, i, steps in sent)
+    assert any(len(x) > 65536 and i.max() == len(x) - 1 for x, i, _ in sent)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("inputs: {x: {shape: [K**2]}}", "arithmetic"),
+        ("inputs: {x: {shape: [K]}}\ndims: {K: {values: [3], multiple_of: 2}}", "breaks the other limits"),
+        ("inputs: [x]\nmutates: [y]", "'y' is not an input"),
+        ("inputs: {x: {shape: [K], into: V}}", "'V' is not a dimension"),
+        ("inputs: {x: {role: packed}}", "is for integers"),
+    ],
+)
+def test_a_mistake_in_a_signature_is_named(spec_of, text, words):
+    with pytest.raises(optest.UsageError, match=words):
+        spec_of("def f(x): return x", text)
+
+
+def test_only_the_named_inputs_may_change_and_the_reference_must_change_them(spec_of):
+    def add(a, b):
+        a += b
+
+    def spoil(a, b):
+        a += b
+        b *= 2
+
+    spec = spec_of("def f(a, b): a += b", "inputs: [a, b]\nmutates: [a]")
+    optest.check(add, spec, dtypes="float32")
+    with pytest.raises(optest.CheckFailed, match="changed .* its input 'b'"):
+        optest.check(spoil, spec, dtypes="float32", checks="shapes")
+    with pytest.raises(optest.CheckFailed, match="never changes it"):
+        optest.check(add, spec_of("def f(a, b): return a + b\n", "inputs: [a, b]\nmutates: [b]"), dtypes="float32")
+
+
+def test_an_op_that_mixes_elements_only_when_they_are_small_is_not_elementwise(spec_of):
+    spec = spec_of("def f(x): return x * (np.abs(x).max(-1, keepdims=True) > 1e-9)", "inputs: [x]")
+    assert not spec.structure.elementwise
+
+
+def test_a_tolerance_that_hides_a_gross_error_is_an_error(spec_of):
+    with pytest.raises(optest.CheckFailed, match="25% off would pass") as caught:
+        optest.check(np.tanh, spec_of("f = np.tanh", "inputs: [x]\ntolerance: {rtol: 0.4}"), dtypes="float32")
+    assert {each.status for each in caught.value.results} == {"error"}
+
+
+TORCH_BLOCK = """
+import torch, torch.nn.functional as F
+def f(x, w, skip, gain=1.0, detach=False):
+    skip += F.gelu(x @ w)
+    normed = F.layer_norm(skip.float(), skip.shape[-1:]).to(x.dtype)
+    return torch.softmax(normed, -1) * gain, normed.amax(-1).detach() if detach else normed.amax(-1)
+"""
+TORCH_SPEC = "inputs: {x: {shape: [M, K]}, w: {shape: [K, N]}, skip: {shape: [M, N]}}\nmutates: skip\ngradient: true"
+
+
+@pytest.mark.parametrize(("dtype", "gain"), [("float32", 1.0001), ("bfloat16", 1.04)])
+def test_a_reference_in_pytorch_is_traced_forward_and_backward(spec_of, dtype, gain):
+    needs("torch")
+    spec = spec_of(TORCH_BLOCK, TORCH_SPEC + "\nwithout: [nonfinite]")
+    options = {"dtypes": dtype, "arrays": "torch", "shapes": [[(9, 20), (20, 12), (9, 12)]]}
+    results = optest.check(lambda *inputs: spec.reference(*inputs), spec, **options)
+    assert {each.check for each in results} == {"values", "shapes", "memory", "gradient"}
+    for check, bug in (("values", {"gain": gain}), ("gradient", {"detach": True})):
+        with pytest.raises(optest.CheckFailed, match="values wrong"):
+            optest.check(lambda *inputs, bug=bug: spec.reference(*inputs, **bug), spec, checks=check, **options)
+
+
+def test_a_backward_declares_its_own_precision():
+    needs("torch")
+    options = {"dtypes": "float32", "arrays": "torch", "effort": "quick"}
+    for declared, forward, backward in [
+        ({"precision": "fast_math"}, ["fast_math"], ["fast_math"]),
+        ({"precision": "fast_math", "grad_precision": ()}, ["fast_math"], []),
+        ({"grad_precision": "tf32"}, [], ["tf32"]),
+    ]:
+        found = {each.check: each.precision for each in optest.check(lambda x: -x, "negative", **options, **declared)}
+        assert (found["values"], found["gradient"]) == (forward, backward)
