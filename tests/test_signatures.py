@@ -100,14 +100,15 @@ def test_only_the_named_inputs_may_change_and_the_reference_must_change_them(spe
 
     spec = spec_of("def f(a, b): a += b", "inputs: [a, b]\nmutates: [a]")
     optest.check(add, spec, dtypes="float32")
-    with pytest.raises(optest.CheckFailed, match="changed .* its input 'b'"):
+    with pytest.raises(optest.CheckFailed, match=r"changed .* its input 'b'"):
         optest.check(spoil, spec, dtypes="float32", checks="shapes")
     with pytest.raises(optest.CheckFailed, match="never changes it"):
         optest.check(add, spec_of("def f(a, b): return a + b\n", "inputs: [a, b]\nmutates: [b]"), dtypes="float32")
 
 
-def test_an_op_that_mixes_elements_only_when_they_are_small_is_not_elementwise(spec_of):
-    spec = spec_of("def f(x): return x * (np.abs(x).max(-1, keepdims=True) > 1e-9)", "inputs: [x]")
+@pytest.mark.parametrize("threshold", [1e-14, 1e-9, 1e-4, 7.0, 1e6, 1e15])
+def test_an_op_that_mixes_elements_only_at_a_threshold_is_not_elementwise(spec_of, threshold):
+    spec = spec_of(f"def f(x): return x * (np.abs(x).max(-1, keepdims=True) > {threshold})", "inputs: [x]")
     assert not spec.structure.elementwise
 
 

@@ -23,7 +23,8 @@ _ROWS: Pattern = ("M", "K")
 _GUESSES: tuple[Pattern, ...] = (("K", "N"), ("N", "K"), ("N",), ("K",), ("M", "N"), ("M",), _ROWS, ())
 _PARAMETER_NAMES = {"w", "weight", "weights", "gamma", "g", "scale", "b", "bias", "beta", "shift", "gain"}
 _MOST_GUESSES = 5000
-_PROBE_SCALES = (30.0, 1e4, 1e12, 1e-3, 1e-12)
+# Powers of ten from a row's first element to its last. Some row straddles any threshold from 1e-16 to 1e16.
+_PROBE_DECADES = ((1.5, 1.5), (4, 4), (-3, -3), (-16, -7), (-8, 1), (0, 9), (8, 17))
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,11 @@ def _try(spec: "Spec", inputs: list[Array]) -> Array | None:
 def _at_every_scale(spec: "Spec", inputs: list[Array]) -> Iterator[list[Array]]:
     """The probe, and then far larger and smaller ones: an op may mix its elements only past a threshold."""
     yield inputs
-    for scale in _PROBE_SCALES:
+    for decades in _PROBE_DECADES:
         scaled = []
         for x, each in zip(inputs, spec.inputs.values(), strict=True):
             is_free = x.dtype.kind == "f" and not each.generator
+            scale = np.logspace(*decades, x.shape[-1]) if x.ndim else 10.0 ** decades[0]
             scaled.append(np.clip(x * scale, *(each.domain or (-np.inf, np.inf))) if is_free else x)
         if _try(spec, scaled) is not None:
             yield scaled

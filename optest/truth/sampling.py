@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..judge.compare import Comparison, Expected, compare
 from ..judge.spread import Spread
 from .model.evaluation import Model
 
+T = TypeVar("T")
 _SMALLEST_SCALE, _LARGEST_SCALE, _BISECTIONS = 2.0**-54, 1.0, 9
 
 
