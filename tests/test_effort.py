@@ -37,9 +37,7 @@ def test_quick_keeps_to_its_limits_and_runs_every_check(op, dtype):
 
 
 def test_each_effort_runs_more():
-    quick, standard, thorough = (
-        set(spied("rms_norm", "float32", each)[1]) for each in ("quick", "standard", "thorough")
-    )
+    quick, standard, thorough = (set(spied("matmul", "float32", each)[1]) for each in ("quick", "standard", "thorough"))
     assert quick < standard < thorough
 
 

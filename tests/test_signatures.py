@@ -150,3 +150,11 @@ def test_a_backward_declares_its_own_precision():
     ]:
         found = {each.check: each.precision for each in optest.check(lambda x: -x, "negative", **options, **declared)}
         assert (found["values"], found["gradient"]) == (forward, backward)
+
+
+@pytest.mark.parametrize(
+    "formula", ["special.ndtr(x) * x", "0.5 * x * (1 + special.erf(x))", "np.sin(3e4 * x)", "np.exp(-5 * x * x)"]
+)
+def test_a_steep_or_cancelling_reference_is_not_taken_for_a_narrow_one(spec_of, formula):
+    spec = spec_of(f"from scipy import special\ndef f(x): return {formula}", "inputs: [x]")
+    assert optest.check(lambda x: spec.reference(x), spec, dtypes="float64", checks="memory", effort="quick")

@@ -24,6 +24,7 @@ Axes = list[tuple[int, int]]  # axes that must keep one length, as (input, axis)
 _MOST_PROBES, _MOST_ELEMENTS = 300, 8_000_000
 _LADDER = sorted({1, 2, 3, *(2**k + step for k in range(2, 22) for step in (-1, 0, 1) if k < 8 or step > 0)})
 _ONE_BY_ONE = 12
+_WIDEST_GAP = 256  # between allowed lengths
 
 
 class Exhausted(Exception):
@@ -153,14 +154,21 @@ class _Search:
             if self.case is not case:
                 return True
         failed = full
-        for length in (each for each in _LADDER if each < full):
+        for length in (each for each in _LADDER if each < full and is_allowed(each)):
             if fails(length):
                 failed = length
                 break
             passed = length
-        while failed - passed > 1:
-            middle = (failed + passed) // 2
-            failed, passed = (middle, passed) if fails(middle) else (failed, middle)
+        untried = failed  # no allowed length from here up to `failed` is left
+        while untried - passed > 1:
+            middle = (untried + passed) // 2
+            length = next(filter(is_allowed, range(middle, untried)[:_WIDEST_GAP]), None)
+            if length is None:
+                untried = middle
+            elif fails(length):
+                failed = untried = length
+            else:
+                passed = length
         return failed < full
 
     def smaller_shapes(self) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from ..backend.subject import Subject
 from ..errors import SpecFault
 from ..formats import dtypes
+from ..formats.dtypes import Array
 from ..imports import is_shipped
 from ..spec.model import Spec
 from . import agreement, budgets
@@ -56,6 +57,18 @@ def _wrong_formula(spec: Spec) -> str:
     return agreement.wrong_formula(spec) if spec.gradient and spec.gradient.formula else ""
 
 
+def _is_rough(answers: Array) -> bool:
+    """Differences of answers at even steps die away with their order where a function is smooth, however steep."""
+    answers = answers[:, np.isfinite(answers).all(axis=0)]
+    if not answers.size:
+        return False
+    second, fourth = (np.abs(np.diff(answers, order, axis=0)).max(axis=0) for order in (2, 4))
+    # A tail that cancels, as in 1 + erf(x), is rough in float64 too, but only next to its own tiny values.
+    sizes = np.abs(answers[0])
+    noise = _NOISE * np.maximum(sizes, np.quantile(sizes, 0.75))
+    return bool(np.mean((fourth > noise) & (fourth > second / 4)) > 0.1)
+
+
 def _narrow_reference(spec: Spec) -> str:
     """A reference that computes in float32 is rough where one in float64 is smooth."""
     is_exact = budgets.is_exact(spec, Precision(dtypes.FLOAT64))
@@ -66,12 +79,10 @@ def _narrow_reference(spec: Spec) -> str:
         if not truth.slots[0].dtype.is_float or truth.values[0].size < 8:
             continue
         answers = []
-        for factor in (1 - _STEP, 1, 1 + _STEP):
-            inputs = [x * factor if x.dtype.kind == "f" else x.copy() for x in truth.inputs]
+        for steps in range(-2, 3):
+            inputs = [x * (1 + steps * _STEP) if x.dtype.kind == "f" else x.copy() for x in truth.inputs]
             answers.append(np.ma.getdata(spec.evaluate(inputs, truth.case.attributes)[0]))
-        below, at, above = (np.asarray(each, np.float64) for each in answers)
-        is_rough = np.abs(below - 2 * at + above) > _NOISE * np.abs(at)
-        if np.asarray(answers[1]).dtype.name in ("float32", "float16", "bfloat16") or np.mean(is_rough) > 0.1:
+        if answers[0].dtype.name in ("float32", "float16", "bfloat16") or _is_rough(np.array(answers, np.float64)):
             return f"{spec.reference} gets float64, but computes in a narrower type. Remove its casts"
     return ""
 
