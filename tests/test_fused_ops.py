@@ -66,7 +66,9 @@ def test_a_class_excuses_its_own_errors_and_no_others(tmp_path, name, trade, bug
     trial, (precision, dot) = TRIALS[name], trade
     assert_passes(results_of(tmp_path, trial, {"dot": dot}, ["values"], precision=precision))
     for result in results_of(tmp_path, trial, {"dot": dot}, ["values"]):
-        assert result.status == "pass" or result.passes_with == [precision], result.message
+        # Without a trace only a sum that stalls may fail, and so gross an error is offered no class.
+        offers = [[precision], []] if name.startswith("hidden") else [[precision]]
+        assert result.status == "pass" or result.passes_with in offers, result.message
     for bug in bugs:
         assert [each.passes_with for each in results_of(tmp_path, trial, bug, ["values", "memory"])] == [[], []]
         assert results_of(tmp_path, trial, bug, ["values"], precision=precision)[0].status == "fail"

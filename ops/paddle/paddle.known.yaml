@@ -48,9 +48,9 @@ failures:
       - {op: masked_attention, dtypes: [float32, float64], where: {got: [[-1.7e-24, -1.07e-38], [1.07e-38, 1.2e-25]]}}
       - {op: masked_attention, dtypes: [float32], max_budgets: 8200}
       - {op: masked_attention, dtypes: [float64], where: {abs(q): [16, inf]}, max_budgets: 4.4e12}
-  - op: attention
+  - op: [attention, grouped_attention]
     checks: [values]
-    cases: [negative, offset]
+    cases: [negative, offset, large]
     where: {causal: 1}
     version: "3.3.1"
     reason: "Defect: the causal mask adds -1e4 in place of -inf, so a large score sees later keys."
@@ -314,6 +314,7 @@ failures:
       - {op: selu, dtypes: [float64], where: {x: [-2.7e-13, -3.5e-17], got/wanted: [0.634, 2.52]}, max_error: 8.5e-16}
   - op: elu
     checks: [values, shapes, gradient]
+    also_in: [memory]
     dtypes: [float64]
     where: {alpha: 0.3, x: [-inf, 0]}
     max_ulp: 5e8
@@ -359,8 +360,9 @@ failures:
       - {where: {abs(x): [0.24, 4], got: inf}}
   - op: erfinv
     checks: [values]
+    also_in: [shapes, memory]
     dtypes: [float64]
-    where: {x: [[-0.04, 0.04], [0.97, 1]]}
+    where: {x: [[-0.1, 0.1], [0.97, 1]]}
     version: "3.3.1"
     reason: "Defect: ndtri((x + 1) / 2) rounds x + 1, which loses digits near 0 and near 1."
     ways:
@@ -433,6 +435,13 @@ failures:
       - {dtypes: [float32], where: {abs(x): [16, inf], abs(got): [256, 22000]}, max_budgets: 240000}
       - {dtypes: [float32, float64], max_budgets: 32}
       - {dtypes: [float64], where: {abs(x): [16, inf]}, max_budgets: 1e10}
+  - op: group_norm
+    checks: [values]
+    also_in: [shapes, memory, gradient]
+    dtypes: [float32, float64]
+    max_budgets: 16
+    version: "3.3.1"
+    reason: "Defect: the variance is E[x**2] - E[x]**2, which also cancels in a small group of close values."
   - op: group_norm
     checks: [gradient]
     dtypes: [float32, float64]
@@ -739,10 +748,10 @@ failures:
     reason: "Convention: a zero keeps the sign of x1, where the array API standard gives it that of x2."
   - op: searchsorted
     checks: [values]
-    where: {x2: -inf}
+    where: {abs(x2): inf}
     dtypes: floats
     version: "3.3.1"
-    reason: "Defect: -inf is placed at the end."
+    reason: "Defect: an infinity of either sign is placed at the end."
     ways:
       - {dtypes: [float32, float64], where: {got: [32.5, 33.5]}}
       - {dtypes: [float32, float64], where: {abs(x1): [[inf, inf], nan], got/wanted: [0.825, 1.59]}}
@@ -797,7 +806,7 @@ failures:
   - op: softmax
     checks: [gradient]
     where: {abs(wanted): [0, 1e-12], abs(got): [0, 1e-12], abs(x): [32, inf]}
-    dtypes: [float32, float64]
+    dtypes: [float64]
     version: "3.3.1"
     reason: "Defect: inputs are clamped at 64 below the maximum, so even -inf keeps a weight of 1.6e-28."
     ways:
@@ -926,68 +935,10 @@ failures:
     reason: "Convention: the backward pass adds 1e-12 to the norm that it divides by."
     ways:
       - {max_budgets: 1.1e06}
-  - op: elu
-    backend: paddle
-    dtypes: [float64]
-    checks: [memory]
-    also_in: [values, shapes]
-    version: paddle 3.3.1
-    reason: 'Drafted, not yet explained: shape (11, 33), alpha=0.3: 177 of 363 values wrong in the result at [0, 26], input x=-1.0285432828407117: got -0.19274178834664518, wanted -0.19274178068777492,'
-    ways:
-      - {cases: [reuse], where: {x: [-14, -0.016]}, max_ulp: 7.1e08}
-  - op: erfinv
-    backend: paddle
-    dtypes: [float64]
-    checks: [values]
-    also_in: [shapes, memory]
-    version: paddle 3.3.1
-    reason: 'Drafted, not yet explained: shape (1103,): 98 of 1103 values wrong in the result at [93], input x=0.9999999999999999: got inf, wanted 5.8635847487551676, allowed error 1.42e-14 (16 ULP) an'
-    ways:
-      - {where: {abs(x): [0.014, 0.27]}, max_ulp: 68}
-  - op: group_norm
-    backend: paddle
-    dtypes: [float64]
-    checks: [values]
-    also_in: [shapes, memory]
-    version: paddle 3.3.1
-    reason: 'Drafted, not yet explained: shape (3, 6, 5), weight: shape (6,), bias: shape (6,), eps=1e-05, groups=6: 1 of 90 values wrong in the result input x=[0.2601357407651835, 0.7750484459907477, '
-    ways:
-      - {cases: [example, same-sign, negative, offset, broad, small, tiny, large, mixed, whole, ties, constant, sorted, spikes, nan, inf, minus-inf, masked], max_budgets: 4.9}
-      - {cases: [calls], max_budgets: 11}
-  - op: cross_entropy
-    backend: paddle
-    dtypes: [float64]
-    checks: [values]
-    also_in: [shapes, memory]
-    version: paddle 3.3.1
-    reason: "Drafted, not yet explained: shape (2, 2), target: shape (2,), reduction='mean', label_smoothing=0.0, ignore_index=-100: 1 of 1 values wrong in the result input x=[0.0, 0.0, 5.0, 1.0], targ"
-    ways:
-      - {cases: [example, same-sign, negative, offset, broad, small, tiny, large, mixed, whole, ties, constant, sorted, spikes, nan, inf, minus-inf, masked], max_budgets: 1.6e07}
-  - op: group_norm
-    backend: paddle
-    dtypes: [float32]
-    checks: [shapes]
-    also_in: [values, memory]
-    version: paddle 3.3.1
-    reason: 'Drafted, not yet explained: shape (2, 6), weight: shape (6,), bias: shape (6,), eps=1e-05, groups=3: 2 of 12 values wrong in the result input x=[-1.8375038, -0.5112591, -1.4749824, 0.97734'
-    ways:
-      - {cases: [example, same-sign, negative, offset, broad, small, tiny, large, mixed, whole, ties, constant, sorted, spikes, nan, inf, minus-inf, masked], max_budgets: 4.1}
-      - {cases: [calls], max_budgets: 15}
-  - op: searchsorted
-    backend: paddle
-    dtypes: [float32, float64]
-    checks: [values]
-    also_in: [shapes, memory]
-    version: paddle 3.3.1
-    reason: "Drafted, not yet explained: shape (33,), x2: shape (2, 19), side='left': 1 of 38 values wrong in the result input x1=[-1.6641568, -1.517223, -1.4124863, -1.3071973, -1.2969362, -0.98461455"
-    ways:
-      - {where: {abs(x1): [[inf, inf], nan], abs(x2): [[inf, inf], nan], got/wanted: [0.825, 1.29]}}
-  - op: group_norm
-    backend: paddle
-    dtypes: [float32, float64]
+  - op: vector_norm
     checks: [gradient]
-    version: paddle 3.3.1
-    reason: 'Drafted, not yet explained: shape (3, 6, 5), weight: shape (6,), bias: shape (6,), eps=1e-05, groups=6: 29 of 90 values wrong in the gradient of x input x=[-5.7806616, -4.7284894, -5.72963'
-    ways:
-      - {dtypes: [float32], cases: [broad], max_budgets: 5.7}
-      - {dtypes: [float64], cases: [broad], max_budgets: 4.3}
+    dtypes: [float32, float64]
+    cases: [ties, constant, whole]
+    where: {ord: inf}
+    version: "3.3.1"
+    reason: "Defect: in the infinity norm, each of several equal maxima gets the whole gradient."
