@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from requirements import needs
+from requirements import needs, needs_gpu
 
 import optest
 
@@ -128,16 +128,48 @@ def f(x, w, skip, gain=1.0, detach=False):
 TORCH_SPEC = "inputs: {x: {shape: [M, K]}, w: {shape: [K, N]}, skip: {shape: [M, N]}}\nmutates: skip\ngradient: true"
 
 
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
 @pytest.mark.parametrize(("dtype", "gain"), [("float32", 1.0001), ("bfloat16", 1.04)])
-def test_a_reference_in_pytorch_is_traced_forward_and_backward(spec_of, dtype, gain):
+def test_a_reference_in_pytorch_is_traced_forward_and_backward(spec_of, dtype, gain, device):
     needs("torch")
-    spec = spec_of(TORCH_BLOCK, TORCH_SPEC + "\nwithout: [nonfinite]")
-    options = {"dtypes": dtype, "arrays": "torch", "shapes": [[(9, 20), (20, 12), (9, 12)]]}
+    if device == "cuda":
+        needs_gpu()
+    spec = spec_of(TORCH_BLOCK, f"{TORCH_SPEC}\nwithout: [nonfinite]\ndevice: {device}")
+    options = {"dtypes": dtype, "arrays": "torch", "device": device, "shapes": [[(9, 20), (20, 12), (9, 12)]]}
     results = optest.check(lambda *inputs: spec.reference(*inputs), spec, **options)
+    assert not any("black box" in note for each in results for note in each.notes)
     assert {each.check for each in results} == {"values", "shapes", "memory", "gradient"}
     for check, bug in (("values", {"gain": gain}), ("gradient", {"detach": True})):
         with pytest.raises(optest.CheckFailed, match="values wrong"):
             optest.check(lambda *inputs, bug=bug: spec.reference(*inputs, **bug), spec, checks=check, **options)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_workers_run_a_reference_on_its_device(project, device):
+    needs("torch")
+    if device == "cuda":
+        needs_gpu()
+    project.write("ref.py", "import torch\ndef f(x): return torch.softmax(x + torch.arange(x.shape[-1]) % 3, -1)")
+    project.write("specs/f.yaml", f"op: f\nreference: ../ref.py:f\ninputs: [x]\ndevice: {device}")
+    project.write(
+        "mine.py",
+        f"""
+        import optest, torch
+        backend = optest.Backend("mine", arrays="torch", device={device!r})
+        @backend.op("f", "float32")
+        def f(x):
+            return torch.softmax(x + torch.arange(x.shape[-1], device=x.device) % 3, -1)
+        """,
+    )
+    project.optest("run", "--backend", "mine.py", "--specs", "specs", "--dtype", "float32", "--effort", "quick", "-j2")
+    assert not any("black box" in note for each in project.results().values() for note in each["notes"])
+
+
+def test_a_result_says_why_its_reference_is_a_black_box(spec_of):
+    spec = spec_of("def f(x): return np.frombuffer(x.tobytes()).reshape(x.shape).cumsum(-1)", "inputs: [x]")
+    (result,) = optest.check(lambda x: x.cumsum(-1), spec, dtypes="float32", checks="values", effort="quick")
+    (note,) = result.notes
+    assert "black box" in note and "tobytes" in note
 
 
 def test_a_backward_declares_its_own_precision():

@@ -31,6 +31,7 @@ _MPMATH_SAMPLE, _MPMATH_CHUNK = 12, 48
 _LONGDOUBLE_SAMPLE = 4096
 _NAN = Expected(np.nan)
 NO_ORACLE = "No oracle: the budget includes room for the float64 reference's own error."
+BLACK_BOX = "The reference is judged as a black box, which is less sharp"
 
 
 def _is_same(first: Array, second: Array) -> bool:
@@ -176,7 +177,10 @@ class Forward(Truth):
         return [each.reshaped(self.shape) for each in expected] if self.elementwise else expected
 
     def derive(self, classes: frozenset[str]) -> list[Expected]:
-        return self._shaped(self._expect(classes, self._budgets, self.values, self.unjudged))
+        expected = self._expect(classes, self._budgets, self.values, self.unjudged)
+        if self.spec.is_modelled and (analysis := self._budgets.analysis).why_untraced and not analysis.is_too_long:
+            self.notes = [*self.notes, f"{BLACK_BOX}: {analysis.why_untraced.splitlines()[0]:.200}"]
+        return self._shaped(expected)
 
     def conventions(self, p: Precision) -> Iterator[list[Expected]]:
         others = [[np.where(where, each, self.values[0])] for where, gives in self.literals for each in gives[1:]]

@@ -227,6 +227,6 @@ class Recorder(InFloat64):
 def trace(function: Callable[..., Any], inputs: Sequence[Step], device: torch.device) -> list[Step]:
     recorder = Recorder(device)
     tensors = [recorder.hold(each.value.clone(), each) for each in inputs]
-    with recorder.running():
+    with torch.device(device), recorder.running():
         outputs = as_outputs(function(*tensors))
     return [recorder.step_of(each.detach()) for each in outputs]
