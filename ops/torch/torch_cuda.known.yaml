@@ -1,5 +1,5 @@
-# Conventions that hold on any device, by PyTorch's documentation or source. None of them was measured on a GPU.
-# The CPU's defects are left out, since CUDA has kernels of its own: a first run will show which of them it shares.
+# Conventions that hold on any device, by PyTorch's documentation or source.
+# Defects are left out, so a run shows them. docs/findings.md has those seen so far.
 format: 1
 failures:
   - op: [sum, cumulative_sum, prod, cumulative_prod]
