@@ -149,3 +149,9 @@ def test_a_result_s_sensitivity_is_caught_and_a_tenth_of_it_is_not(tmp_path, nam
     spec = spec_of(tmp_path, name)
     least = run(1).sensitivity
     assert [run(1 + each * least).status for each in (1.2, -1.2, 0.1)] == ["fail", "fail", "pass"]
+
+
+def test_a_singular_row_is_not_taken_for_a_tie_with_other_rows():
+    """Among many rows of two 16-bit numbers, some are constant, and share their value with rows that are not."""
+    (result,) = optest.OpTest("std", "cpu", dtypes="bfloat16", checks="gradient").verify()
+    assert result.unjudged

@@ -83,7 +83,8 @@ def allowing_any_share(
     is_fixed = np.ptp(sums, axis=0) <= _SMOOTH * (high - low)
     # Where the reference has no gradient and nothing is shared out, the point is singular and no tie.
     has_none = np.isnan(_flat([c.expected.value for c in comparisons]))
-    is_open &= ~has_none | (is_fixed & (np.abs(sums[0]) > _SMOOTH * (high - low)))
+    shared_out = totals(np.where(has_none, whole[0] * signs, 0.0))[0]
+    is_open &= ~has_none | (is_fixed & (np.abs(shared_out) > _SMOOTH * (high - low)))
     each = own + p.narrowing(0.0) + p.tiny + FLOAT64.eps * (high - low)
     slack = rounding + totals(each)[0] + np.ptp(sums, axis=0)
     is_in_doubt = totals(has_none | _flat([c.wrong for c in comparisons]))[0] > 0
