@@ -41,23 +41,33 @@ failures:
     version: "3.3.1"
     reason: "Defect: softmax clamps at 64 below the maximum, so a masked key keeps a weight of 1.6e-28."
     ways:
-      - {op: attention, dtypes: [float32, float64], where: {abs(got): [3.02e-37, 7.2e-23]}}
-      - {op: attention, dtypes: [float64], where: {q: [-inf, -16]}, max_budgets: 1100}
-      - {op: grouped_attention, dtypes: [float32, float64], where: {abs(got): [2.73e-38, 4.4e-22]}}
-      - {op: grouped_attention, dtypes: [float64], where: {abs(q): [16, inf]}, max_budgets: 2e12}
       - {op: masked_attention, dtypes: [float32, float64], where: {got: [[-1.7e-24, -1.07e-38], [1.07e-38, 1.2e-25]]}}
       - {op: masked_attention, dtypes: [float32], max_budgets: 8200}
       - {op: masked_attention, dtypes: [float64], where: {abs(q): [16, inf]}, max_budgets: 4.4e12}
+      - {op: attention, dtypes: [float32, float64], where: {abs(got): [3.02e-37, 7.2e-23]}}
+      - {op: attention, dtypes: [float64], where: {q: [-inf, -16]}, max_budgets: 1100}
+      - {op: grouped_attention, dtypes: [float32, float64], where: {abs(got): [2.73e-38, 4.4e-22]}}
+      - {op: grouped_attention, dtypes: [float64], where: {abs(q): [16, inf]}, max_budgets: 3.6e12}
   - op: [attention, grouped_attention]
     checks: [values]
+    also_in: [gradient]
     cases: [negative, offset, large]
     where: {causal: 1}
     version: "3.3.1"
     reason: "Defect: the causal mask adds -1e4 in place of -inf, so a large score sees later keys."
     ways:
-      - {dtypes: [float32], where: {q: [-inf, -16]}, max_budgets: 7900}
-      - {dtypes: [float32], where: {abs(q): [16, inf], abs(got): [0.000107, 7.6]}, max_budgets: 300000}
-      - {dtypes: [float64], where: {q: [-inf, -16]}, max_budgets: 9e11}
+      - {op: attention, dtypes: [float32], where: {abs(q): [16, inf], got: [[-96, -1.56e-10], [7.81e-10, 84]]}, max_budgets: 1.2e06}
+      - {op: attention, dtypes: [float32], where: {q: [-inf, -16]}, max_budgets: 7600}
+      - {op: attention, dtypes: [float32], where: {abs(q): [16, inf], got/wanted: [0.354, 2.81]}, max_budgets: 250000}
+      - {op: attention, dtypes: [float32], where: {abs(q): [16, inf], got: [[-160, -2.83e-05], [5.46e-05, 80]]}}
+      - {op: attention, dtypes: [float32], where: {abs(q): [16, inf], got/wanted: [-1.16, -0.858]}, max_budgets: 620000}
+      - {op: attention, dtypes: [float64], where: {q: [-inf, -16]}, max_budgets: 8.9e11}
+      - {op: grouped_attention, dtypes: [float32], where: {abs(q): [16, inf], got: [[-1600, -6.44e-10], [4.1e-13, 4100]]}, max_budgets: 3.4e06}
+      - {op: grouped_attention, dtypes: [float32], where: {q: [-inf, -16]}, max_budgets: 7500}
+      - {op: grouped_attention, dtypes: [float32], where: {abs(q): [16, inf], abs(got): [2.14e-06, 1500]}}
+      - {op: grouped_attention, dtypes: [float32], where: {abs(q): [16, inf], got/wanted: [0.37, 2.67]}, max_budgets: 360000}
+      - {op: grouped_attention, dtypes: [float32], where: {abs(q): [16, inf], got/wanted: [-1.35, -0.75]}, max_budgets: 740000}
+      - {op: grouped_attention, dtypes: [float64], where: {abs(q): [16, inf]}, max_budgets: 4e12}
   - op: avg_pool2d
     checks: [gradient]
     dtypes: [float64]
@@ -455,15 +465,6 @@ failures:
       - {dtypes: [float64], max_budgets: 4.4e12}
       - {dtypes: [float64], where: {got: [[-4100, -4.19e-13], [1.46e-12, 4100]]}, max_budgets: 2.1e14}
       - {dtypes: [float64], where: {got: 0}, max_budgets: 2.7e14}
-  - op: grouped_attention
-    checks: [values, gradient]
-    cases: [negative, offset]
-    where: {causal: 1}
-    version: "3.3.1"
-    reason: "Defect: the causal mask adds -1e4 in place of -inf, so a large score sees later keys."
-    ways:
-      - {dtypes: [float32], where: {q: [-inf, -16]}, max_budgets: 7200}
-      - {dtypes: [float64], where: {q: [-inf, -16]}, max_budgets: 4.2e12}
   - op: hardsigmoid
     checks: [values, shapes, memory, gradient]
     dtypes: [float64]
@@ -590,7 +591,7 @@ failures:
   - op: logit
     checks: [values]
     dtypes: [float64]
-    where: {x: [4e-324, 2.23e-308]}
+    where: {x: [5e-324, 2.23e-308]}
     version: "3.3.1"
     reason: "Defect: the vector code takes a subnormal for the smallest normal number."
     ways:
@@ -942,3 +943,5 @@ failures:
     where: {ord: inf}
     version: "3.3.1"
     reason: "Defect: in the infinity norm, each of several equal maxima gets the whole gradient."
+    ways:
+      - {where: {got: [[-520, -5.76e-06], [4.68e-06, 560]]}}
