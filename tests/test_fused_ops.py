@@ -84,3 +84,10 @@ def test_error_composes_over_five_layers(tmp_path, dtype, error, seed):
     assert max(each.sensitivity for each in results) < error
     for gain in (1 + error, 1 - error):
         assert results_of(tmp_path, trial, {"gain": gain}, ["shapes"], seed)[0].status == "fail"
+
+
+def test_a_declared_flush_keeps_float16_sharp(tmp_path):
+    """Large arrays of ordinary float16 hold a few subnormals."""
+    trial = Trial("network", kernels.NETWORK, kernels.network, "float16", shapes=[[(16, 256), *[(256, 256)] * 5]])
+    for gain, status in ((1, "pass"), (1.01, "fail")):
+        assert results_of(tmp_path, trial, {"gain": gain}, ["shapes"], flush_subnormals=True)[0].status == status

@@ -190,3 +190,51 @@ def test_a_backward_declares_its_own_precision():
 def test_a_steep_or_cancelling_reference_is_not_taken_for_a_narrow_one(spec_of, formula):
     spec = spec_of(f"from scipy import special\ndef f(x): return {formula}", "inputs: [x]")
     assert optest.check(lambda x: spec.reference(x), spec, dtypes="float64", checks="memory", effort="quick")
+
+
+SCAN = "def f(x):\n    for t in range(1, len(x)): x[t] += x[t - 1]\n    return x"
+
+
+@pytest.mark.parametrize(
+    ("reference", "kernel"),
+    [
+        (SCAN, lambda x: np.tri(len(x), dtype=x.dtype) @ x),
+        ("def f(x): return np.tri(len(x)) @ x", lambda x: x.cumsum(0)),
+        ("def f(x): return np.where(x < 0, 0, x).sum(-1)", lambda x: np.fmax(x, 0).sum(-1)),
+    ],
+    ids=["a loop as a product", "a product that skips zeros", "a comparison"],
+)
+def test_where_kernels_differ_on_nan_it_is_not_judged(spec_of, reference, kernel):
+    spec = spec_of(reference, "inputs: {x: {shape: [T, D]}}\ndims: {T: {max: 40}}")
+    assert optest.check(kernel, spec, dtypes="float32", checks="values")
+
+
+def test_elsewhere_a_lost_nan_fails_and_the_hint_says_how_to_allow_it(spec_of):
+    spec = spec_of("def f(x): return x.sum(-1) / 3", "inputs: [x]")
+    with pytest.raises(optest.CheckFailed, match=r"without: \[nonfinite\]"):
+        optest.check(lambda x: np.nansum(x, -1) / 3, spec, dtypes="float32", checks="values")
+
+
+@pytest.mark.parametrize("largest", ["max", "amax"], ids=["numpy", "torch"])
+def test_ties_between_computed_values_are_sent_and_judged(spec_of, largest):
+    if largest == "amax":
+        needs("torch")
+    spec = spec_of(
+        "import torch\n" * (largest == "amax") + f"def f(q, d): return (q @ d.T).{largest}(-1)",
+        "inputs: {q: {shape: [M, K]}, d: {shape: [N, K]}}\n"
+        "dims: {K: {values: [128]}, N: {min: 1, max: 99}, M: {max: 99}}",
+    )
+
+    def check(share):
+        def grad(dy, q, d):
+            scores = (q[:, None] * d).sum(-1)
+            wins = scores == scores.max(-1, keepdims=True)
+            weights = (dy[:, None] * share(wins)).astype(q.dtype)
+            return weights @ d, weights.T @ q
+
+        optest.check(lambda q, d: (q @ d.T).max(-1), spec, grad=grad, dtypes="float32", checks="gradient")
+
+    check(lambda wins: wins / wins.sum(-1, keepdims=True))
+    check(lambda wins: wins & (wins.cumsum(-1) == 1))
+    with pytest.raises(optest.CheckFailed, match="twins"):
+        check(lambda wins: wins)

@@ -280,11 +280,10 @@ class Plan:
             masks = (
                 self._allowed(["masked"]) if self.spec.has_own_budget(self.dtype) and len(self.spec.inputs) == 1 else []
             )
-            data = (
-                ["dense"]
-                if self.spec.kind == "movement"
-                else self._allowed(_GRADIENT_DATA) + masks + self._joint_data()
-            )
+            twins = ["twins"] if not self.spec.has_own_budget(self.dtype) and len(self.spec.varied) > 1 else []
+            data = [*self._allowed(_GRADIENT_DATA), *masks, *twins, *self._joint_data()]
+            if self.spec.kind == "movement":
+                data = ["dense"]
             hard = self._hard(data, [(6, 5), (4, 67), (3, 1031)] if is_cheap else [(6, 5), (4, 37)])
             for recipe in hard:
                 if self.only or recipe.size <= (400_000 if is_cheap else 1500):

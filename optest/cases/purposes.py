@@ -39,7 +39,7 @@ _PURPOSES = {
     "sweep": Purpose.SWEEP,
 }
 # Rounding errors on these do not average out, so sums get their worst-case bound.
-_CORRELATED = frozenset({"offset", "negative", "constant", "sorted", "ties", "spikes", "masked", "near-end"})
+_CORRELATED = frozenset({"offset", "negative", "constant", "sorted", "ties", "twins", "spikes", "masked", "near-end"})
 # On these, any sound algorithm errs as the reference's would.
 _ORDINARY = frozenset({"dense", "same-sign", "balanced"})
 

@@ -86,6 +86,12 @@ def _ties(source: Source, shape: Rows) -> Array:
     return source.rng.choice(np.append(values, values.dtype.type(0)), shape)
 
 
+def _twins(source: Source, shape: Rows) -> Array:
+    """Rows and columns in equal pairs, so that whatever is computed from them ties too."""
+    rows, columns = (np.arange(n) // 2 for n in shape)
+    return _dense(source, shape)[rows][:, columns]
+
+
 def _close(source: Source, shape: Rows) -> Array:
     """Neighbours in the dtype, which any narrower type takes for ties."""
     dtype, steps = source.dtype, source.rng.integers(0, 8, shape)
@@ -186,6 +192,7 @@ GENERATORS: dict[str, Generator] = {
     "mixed": _mixed,
     "whole": _whole,
     "ties": _ties,
+    "twins": _twins,
     "close": _close,
     "constant": _constant,
     "near-end": _near_end,

@@ -27,7 +27,7 @@ _DATA = {
     "on rows whose mean dwarfs their spread": {"offset", "negative", "constant"},
     "on values of large magnitude": {"large", "broad", "offset", "negative", "spikes", "extremes", "lowest", "close"},
     "on values of small magnitude": {"small", "tiny", "all-small"},
-    "when values tie": {"ties", "constant", "whole"},
+    "when values tie": {"ties", "twins", "constant", "whole"},
 }
 
 
@@ -70,7 +70,7 @@ def case_hints(spec: Spec, failing: list[Seen], passing: list[Seen], smallest: S
         return is_telling and all(map(holds, failing))
 
     layouts = sorted(frozenset().union(*(each.layouts for each in failing)))
-    if all(each.layouts for each in failing) and sum(not each.layouts for each in passing) >= 2:
+    if all(each.layouts for each in (*failing, smallest)) and sum(not each.layouts for each in passing) >= 2:
         if MISALIGNED in layouts and set(layouts) <= {MISALIGNED, REVERSED}:  # a reversed view starts anywhere
             yield NEEDS_ALIGNMENT
         elif MISALIGNED not in layouts:
@@ -94,6 +94,9 @@ def case_hints(spec: Spec, failing: list[Seen], passing: list[Seen], smallest: S
             yield f"attribute {name}", f"only with {name}={value!r}"
     if spec.axis_attribute and len(failing) > 2 and explains(lambda seen: not _is_last_axis(spec, seen)):
         yield "axis", "only along an axis other than the last"
+    if not (spec.budget or spec.tolerance) and all(each.data == "nan" for each in failing):
+        yield "nan", "only when the input holds NaN. If the op need not take it, add `without: [nonfinite]` to its spec"
+        return
     # With several matrices, which of them held the data is lost here.
     if not spec.structure.elementwise and all(len(pattern) <= 2 for pattern in spec.structure.patterns):
         for words, data in _DATA.items():

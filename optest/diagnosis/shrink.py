@@ -14,6 +14,7 @@ from ..formats import dtypes
 from ..formats.dtypes import Array
 from ..spec import lengths
 from ..spec.lengths import BATCH
+from ..truth.model.graph import steps_so_far
 from .failure import Failure
 
 # The failure that a case shows, if it is of the same manner. Raises Exhausted to end the search.
@@ -21,7 +22,7 @@ Probe = Callable[[Case], Failure | None]
 Axes = list[tuple[int, int]]  # axes that must keep one length, as (input, axis)
 
 # Effort is counted and not timed, so that a result is the same on any machine.
-_MOST_PROBES, _MOST_ELEMENTS = 300, 8_000_000
+_MOST_PROBES, _MOST_ELEMENTS, _MOST_STEPS = 300, 8_000_000, 100_000
 _LADDER = sorted({1, 2, 3, *(2**k + step for k in range(2, 22) for step in (-1, 0, 1) if k < 8 or step > 0)})
 _ONE_BY_ONE = 12
 _WIDEST_GAP = 256  # between allowed lengths
@@ -35,6 +36,7 @@ class _Search:
     def __init__(self, subject: Subject, failure: Failure, probe: Probe) -> None:
         self.subject, self.spec, self.best, self._probe = subject, subject.spec, failure, probe
         self._probes = self._elements = 0
+        self._last_step = steps_so_far() + _MOST_STEPS
 
     @property
     def case(self) -> Case:
@@ -42,7 +44,7 @@ class _Search:
 
     def accepts(self, case: Case) -> bool:
         self._probes, self._elements = self._probes + 1, self._elements + sum(x.size for x in case.inputs)
-        if self._probes > _MOST_PROBES or self._elements > _MOST_ELEMENTS:
+        if self._probes > _MOST_PROBES or self._elements > _MOST_ELEMENTS or steps_so_far() > self._last_step:
             raise Exhausted
         try:
             found = self._probe(self.subject.builder.prepared(case))

@@ -235,4 +235,4 @@ def explain_whole(whole: WholeError) -> str:
         found = f"is too {side} by {100 * abs(whole.found):.2g}%, where rounding explains {100 * whole.allowed:.2g}%"
     else:
         found = f"is off by {whole.found:.3g} times a correct kernel's typical error, where {whole.allowed:.2g} may be"
-    return f"No element is wrong alone. As a whole, the array {found}."
+    return f"That limit is the array's, for no element would fail alone. As a whole, the array {found}."

@@ -24,7 +24,7 @@ def _is_noisy(c: Comparison) -> bool:
     """Whether the errors are as large as a noisy trade's, and more than one factor of scale explains."""
     counts = c.judged & np.isfinite(c.got) & np.isfinite(c.expected.value)
     if not c.dtype.is_float:
-        return True
+        return bool(np.any(c.wrong & (c.got > c.expected.value)) and np.any(c.wrong & (c.got < c.expected.value)))
     if not (c.wrong & counts).any():
         return False
     got, want, budget, ulp = (

@@ -20,7 +20,7 @@ from ..spec.signature import Output
 from . import blocks, budgets, oracle, rivals
 from .budgets import Budgets
 from .infinities import true_infinities
-from .limits import beyond_the_reference
+from .limits import beyond_the_reference, leaves_nan_open
 from .outcome import OutsideDomain
 from .precision import Precision
 from .sampling import Sampled
@@ -66,6 +66,8 @@ class Forward(Truth):
             k for k in range(returned, len(answers)) if any(_is_same(answers[k], x) for x in answers[:returned])
         }
         self._budgets = Budgets(spec, self.inputs, case.attributes, list(self.values), formats)
+        if case.data == "nan" and leaves_nan_open(self._budgets):
+            raise OutsideDomain
         self._skipped: dict[tuple[frozenset[str], int], Array] = {}
         self.literals = [(self._matches(entry), literal(listed(entry["gives"]))) for entry in spec.special_values]
         for where, gives in self.literals:

@@ -1,5 +1,6 @@
 """Where a quickly written reference is past its own limits, and so judges nothing."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 
@@ -9,12 +10,17 @@ from ..formats.dtypes import Array
 from ..spec.structure import dense_range
 from .budgets import Budgets, is_exact, largest_input, tolerance_of
 from .infinities import events
+from .model.graph import leading_to
+from .model.rules import Move
+from .model.sums import Contraction
 from .precision import Precision
 
 # Past this size, and below its inverse, nobody expects a formula's squares and cubes to stay in range.
 _EXTREME = 2.0**30
 # Another order of the same steps, such as a lerp, passes through values this many times as large.
 _HEADROOM = 4
+# A formula that cuts a value into more parts than an LSTM has gates, or moves values this often, has a loop.
+_MOST_PARTS, _MOST_MOVES = 4, 16
 
 
 def _any(masks: Sequence[Array]) -> Array:
@@ -45,6 +51,23 @@ def _of_elementwise(budgets: Budgets, p: Precision, value: Array) -> Array:
     if tolerance_of(spec, p):  # the model allows for an intermediate that underflows, but a count of ULPs cannot
         doubtful = doubtful | _any([(each > 0) & (each < p.tiny) for each in sizes])
     return doubtful
+
+
+def leaves_nan_open(budgets: Budgets) -> bool:
+    """Whether correct kernels differ on where a NaN goes.
+
+    It has no rank and no level. A product may skip its zeros or multiply by them, and a loop may become such a product.
+    """
+    spec = budgets.spec
+    if spec.structure.elementwise or spec.is_traced or not spec.is_modelled:
+        return False
+    if budgets.analysis.outputs is None:
+        return budgets.analysis.is_too_long
+    steps = [each for each in leading_to(budgets.analysis.outputs) if not each.is_fixed]
+    factors = [x.value for each in steps if isinstance(each.rule, Contraction) for x in each.operands]
+    parts = Counter(each.operands[0] for each in steps if isinstance(each.rule, Move))
+    has_loop = max(parts.values(), default=0) > _MOST_PARTS or parts.total() > _MOST_MOVES
+    return has_loop or any(each.rule.jumps for each in steps) or any((x == 0).any() for x in factors)
 
 
 def beyond_the_reference(budgets: Budgets, p: Precision, value: Array) -> Array:

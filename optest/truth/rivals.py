@@ -11,8 +11,8 @@ from ..judge.compare import Comparison, Expected, compare
 from .budgets import Budgets
 from .model.evaluation import Model
 from .model.graph import Step
-from .model.latitude import Latitude, source_of
-from .model.rules import Order
+from .model.latitude import Latitude
+from .model.rules import Move, Order
 from .precision import Precision
 
 
@@ -24,14 +24,23 @@ def _error_of(key: Step, p: Precision, latitude: Latitude, case: Case) -> Array:
     return np.fmin(model.bounds[0], spread.budget)
 
 
+def _source_of(step: Step) -> tuple[Step, list[Step]]:
+    """The step whose elements this one only moves, and the moves in order."""
+    moves: list[Step] = []
+    while isinstance(step.rule, Move) and len(step.sources) == 1:
+        moves.insert(0, step)
+        step = step.operands[0]
+    return step, moves
+
+
 def holds_ranks(output: Step) -> bool:
-    order = source_of(output)[0]
+    order = _source_of(output)[0]
     return type(order.rule) is Order and order.rule.axis is not None and not order.is_exact
 
 
 def among_rivals(c: Comparison, budgets: Budgets, position: int, p: Precision, case: Case) -> Comparison:
     assert budgets.analysis.outputs
-    order, moves = source_of(budgets.analysis.outputs[position])
+    order, moves = _source_of(budgets.analysis.outputs[position])
     assert isinstance(order.rule, Order)
     p, latitude = replace(p, xp=budgets.analysis.formula.xp), budgets.latitude
     wanted, xp, axis = c.expected.value, p.xp, order.rule.axis

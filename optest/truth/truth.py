@@ -200,9 +200,23 @@ class Truth:
             flushed = next(each for each in self._flushed if each._has_shapes_of(outputs))
             return flushed.judge([self._as_read(got) for got in outputs], classes)
         comparisons = [self._judge_one(k, got, classes) for k, got in enumerate(outputs)]
-        # A kernel that reads a subnormal as zero is not following the graph that samples would.
-        if any(each.wrong.any() for each in comparisons) or (flushes(classes) and self._flushed_cases):
+        if any(each.wrong.any() for each in comparisons):
             return comparisons
+        if not (flushes(classes) and self._flushed_cases):
+            return self._sharpened(comparisons, classes)
+        # A kernel that reads a subnormal as zero is not following the graph that samples would.
+        if not self.case.is_ordinary:
+            return comparisons
+        # But ordinary float16 data has a few subnormals too, and must not lose its samples for them.
+        sharper = self._sharpened(comparisons, classes)
+        if any(each.wrong.any() for each in sharper):
+            for flushed in (each for each in self._flushed if each.slots == self.slots):
+                if not any(each.wrong.any() for each in flushed.judge(outputs, classes)):
+                    return comparisons
+        return sharper
+
+    def _sharpened(self, bounded: Sequence[Comparison], classes: frozenset[str]) -> list[Comparison]:
+        comparisons = list(bounded)
         for sampled in self.sampled(classes):
             own, base = sampled.part_of(comparisons), sampled.part_of(self.expected(classes))
             for k, sharper in zip(sampled.positions, sampled.sharpened(own, base), strict=True):

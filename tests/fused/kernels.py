@@ -322,7 +322,7 @@ TRIALS = {
     "fp8": Trial(
         "to_fp8", rows("x") + FINITE + "returns: [float8_e4m3fn, float32]", to_fp8, wrong={"low": {"gain": 0.97}}
     ),
-    "int8": Trial("to_int8", rows("x") + FINITE + "returns: [int8, float32]", to_int8, wrong=TRUNCATING),
+    "int8": Trial("to_int8", rows("x") + "returns: [int8, float32]", to_int8, wrong=TRUNCATING),
     "packing": Trial(
         "to_int4",
         "inputs: {x: {shape: [M, 2*N]}}\ndims: {N: {min: 1}}\nreturns: [uint8, float32]\n" + FINITE,
@@ -359,9 +359,9 @@ TRIALS = {
         )
         for dtype in ("float32", "bfloat16")
     },
-    "flash": Trial("attention", ATTENTION + FINITE, flash, wrong={"stored-sums": {"keep": through}}),
+    "flash": Trial("attention", ATTENTION, flash, wrong={"stored-sums": {"keep": through}}),
     "flash-backward": Trial("attention", ATTENTION + FINITE, flash, grad=flash_grad, wrong={"gain": {"gain": 1.04}}),
-    "scan": Trial("scan", SCAN + FINITE, scan, wrong={"stored-state": {"keep": through}}),
+    "scan": Trial("scan", SCAN, scan, wrong={"stored-state": {"keep": through}}),
     "clip": Trial("clip_rows", "inputs: [x]", clip_rows, "float32", wrong={"whole": {"axis": None}}),
     "adamw": Trial(
         "adamw",

@@ -17,6 +17,11 @@ _MOST_ELEMENTS = 1 << 28
 _serials = itertools.count()
 
 
+def steps_so_far() -> int:
+    """A count of the work done on graphs in this process."""
+    return next(_serials)
+
+
 class Untraceable(TypeError):
     """The formula used something whose error is unknown."""
 

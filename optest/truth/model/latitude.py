@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ...formats.dtypes import Array, Format
 from . import rules
 from .graph import Step, leading_to
-from .rules import INFINITY, Cast, Input, Move, Order, Rounding, Smooth
+from .rules import INFINITY, Cast, Input, Order, Rounding, Smooth
 from .sums import Contraction
 
 if TYPE_CHECKING:
@@ -82,6 +82,8 @@ class _Rewriting:
         self._as_read: dict[tuple[Step, bool], Step] = {}
         self.narrow: set[Step] = set()
         self.levels: set[Step] = set()  # whole numbers that come from a jump, as a quantiser's do
+        self.ranks: set[Step] = set()  # what says only which elements won
+        self.shared_out: set[Step] = set()  # a gradient on its way to them
         if p.dtype.is_narrow:
             self._find_narrow_steps()
         self.is_fused = latitude.any_algorithm and sum(each.rule.rounds for each in self.written) > 1
@@ -175,12 +177,22 @@ class _Rewriting:
         error = (self.p.s + 4 * self.p.u) * xp.fmax(abs(finite), xp.sqrt((finite * finite).mean()))
         return self._added(read, 3 * error, error)
 
-    def _apart(self, read: Step) -> Step:
-        """What goes back to the maximum that a softmax subtracts is only error, and must not cancel the rest of it."""
-        if read.is_exact or not self.p.xp.is_float(read.value) or isinstance(source_of(read)[0].rule, Order):
+    def _doubled(self, read: Step) -> Step:
+        if read.is_exact or not self.p.xp.is_float(read.value):
             return read
         self.steps.append(Step(rules.DOUBLED, read.value, self.p.xp.as_float, [read]))
         return self.steps[-1]
+
+    def _apart(self, step: Step, reads: list[Step]) -> list[Step]:
+        """What goes back to the maximum that a softmax subtracts is only error, and must not cancel the rest of it."""
+        varying = {each for each in step.sources if not each.is_fixed}
+        if isinstance(step.rule, Order) or (varying and varying <= self.ranks):
+            self.ranks.add(step)
+        elif varying & self.ranks:
+            self.shared_out.add(step)
+            pairs = zip(step.operands, reads, strict=True)
+            return [read if old in self.ranks or old in self.shared_out else self._doubled(read) for old, read in pairs]
+        return reads
 
     def _with_room(self, step: Step, new: Step) -> Step:
         """With the room that mainstream formulas need."""
@@ -220,8 +232,8 @@ class _Rewriting:
         rule, operands = step.rule, [self._read(each, step) for each in step.operands]
         if isinstance(rule, Contraction) and step in self.scaled and step in self.narrow:
             rule = replace(rule, may_round_factors=True)  # the scale may go to a factor first
-        if self.latitude.is_backward and any(isinstance(source_of(each)[0].rule, Order) for each in step.sources):
-            operands = [self._apart(each) for each in operands]
+        if self.latitude.is_backward:
+            operands = self._apart(step, operands)
         new = Step(rule, step.value, step.function, operands, [self.new[each] for each in step.indices])
         if rule.rounds and step in self.narrow and not isinstance(rule, Cast | Rounding):
             new.stored = self.p.dtype
@@ -241,12 +253,3 @@ def as_a_kernel_runs(
     for step in rewriting.written:
         rewriting.add(step)
     return rewriting.steps, rewriting.new
-
-
-def source_of(step: Step) -> tuple[Step, list[Step]]:
-    """The step whose elements this one only moves, and the moves in order."""
-    moves: list[Step] = []
-    while isinstance(step.rule, Move) and len(step.sources) == 1:
-        moves.insert(0, step)
-        step = step.operands[0]
-    return step, moves
