@@ -53,8 +53,8 @@ failures:
       - {dtypes: [float32], cases: [parameters/200000x3/1], where: {gap: [[0.156, 0.202], [0.213, 0.259], [0.279, 0.324]], got: [-1, 2]}}
       - {dtypes: [float64], cases: [parameters/200000x3/1], where: {gap: [[0.182, 0.223], [0.475, 0.515], [0.745, 0.785]], got: [-1, 2]}}
   - op: erf
-    checks: [values, shapes]
-    also_in: [memory]
+    checks: [values]
+    also_in: [shapes, memory]
     dtypes: [float16, bfloat16]
     where: {abs(x): [0, 0.001]}
     version: "2.13"
@@ -65,7 +65,8 @@ failures:
       - {dtypes: [bfloat16], where: {abs(x): [7.3e-08, 0.00031]}, max_ulp: 16}
       - {dtypes: [float16], where: {abs(x): [2e-09, 0.0013]}, max_ulp: 15}
   - op: floor_divide
-    checks: [values, shapes, memory]
+    checks: [values, shapes]
+    also_in: [memory]
     dtypes: [float16, bfloat16]
     where: {abs(wanted): [32, inf]}
     max_ulp: 3
