@@ -57,10 +57,11 @@ def allowing_any_share(
     positive, negative = _nudged(gradients, inputs, dy, rng)
     whole, size = positive + negative, np.abs(positive) + np.abs(negative)
     own = _flat([np.broadcast_to(c.expected.budget, c.got.shape) for c in comparisons])
-    own = np.where(own < np.inf, own, 0.0) + _NUDGE_AT_ZERO / _NUDGE * np.fmax.reduce(size, axis=None, initial=0.0)
-    varies = (
-        np.maximum(np.ptp(positive, axis=0), np.ptp(negative, axis=0)) > _SMOOTH * size.max(axis=0, initial=0.0) + own
-    )
+    largest, most = np.fmax.reduce(size, axis=None, initial=0.0), size.max(axis=0, initial=0.0)
+    own = np.where(own < np.inf, own, 0.0) + _NUDGE_AT_ZERO / _NUDGE * largest
+    # A budget that is near a gradient's own size may come from this very tie, and must not hide it.
+    noise = np.minimum(own, most / 4 + _SMOOTH * largest)
+    varies = np.maximum(np.ptp(positive, axis=0), np.ptp(negative, axis=0)) > _SMOOTH * most + noise
     if not varies.any():
         return list(comparisons)
     # Elements tie where their inputs are equal, or opposite, as in the largest magnitude.
