@@ -377,7 +377,8 @@ failures:
     reason: "Defect: ndtri((x + 1) / 2) rounds x + 1, which loses digits near 0 and near 1."
     ways:
       - {where: {x: [[-9.1e-17, -5e-324], [5e-324, 2e-16]], got: 0, wanted: [[-8.1e-17, -5e-324], [5e-324, 1.7e-16]]}, max_budgets: 2.2e15, max_error: 4e-16}
-      - {where: {x: [[-0.2, -4.9e-20], [3.5e-19, 5000]]}, max_ulp: 7.3e13}
+      - {where: {x: [[-0.04, -4.9e-20], [3.5e-19, 0.04], [0.97, 1]]}, max_ulp: 7.3e13}
+      - {where: {abs(x): [0.04, 0.1]}, max_ulp: 68}
       - {where: {x: [[-2.6e-14, -3.5e-17], [6.6e-17, 5.6e-14]], got/wanted: [0.508, 2.62]}, max_budgets: 2e15, max_error: 4e-16}
       - {where: {abs(x): [0.24, 4], got: inf, abs(wanted): [1.4, 24]}}
   - op: exp
