@@ -27,6 +27,7 @@ def builtin_folder() -> Path:
     return Path(importlib.import_module("optest.specs").__path__[0]).resolve()
 
 
+@cache
 def is_shipped(path: Path) -> bool:
     """Whether a file is one of optest's own specs or backends."""
     return path.is_relative_to(builtin_folder()) or path.is_relative_to(builtin_folder().with_name("ops"))

@@ -238,3 +238,10 @@ def test_ties_between_computed_values_are_sent_and_judged(spec_of, largest):
     check(lambda wins: wins & (wins.cumsum(-1) == 1))
     with pytest.raises(optest.CheckFailed, match="twins"):
         check(lambda wins: wins)
+
+
+def test_a_generator_may_spawn_streams(spec_of):
+    code = "def f(x): return x.sum(-1)\ndef g(rng, shape): return rng.spawn(2)[1].random(shape)"
+    spec = spec_of(code, "inputs: {x: {shape: [M, K], generator: ref.py:g}}")
+    first, second = ([x.tolist() for (x,) in inputs_sent(spec, effort="quick")] for _ in range(2))
+    assert first == second and any(np.size(x) > 1 and np.ptp(x) for x in first)

@@ -169,7 +169,7 @@ class Builder:
         entry = entries[recipe.part % len(entries)]
         width = max(len(entry[name]) for name in self.spec.inputs)
         return [
-            np.resize(source.dtype.cast(np.resize(entry[name], width)), shape)
+            _repeated(source.dtype.cast(np.resize(entry[name], width)), shape)
             for name, source, shape in zip(self.spec.inputs, sources, recipe.shapes, strict=True)
         ]
 
@@ -202,6 +202,12 @@ def parameter_sets(spec: Spec) -> Sequence[dict[str, tuple[float, ...]]]:
         }
         for shares in [(0.5,), (0.02, 0.25, 0.98)]
     ]
+
+
+def _repeated(row: Array, shape: Shape) -> Array:
+    """As `np.resize`, which joins a million copies of a short row one by one."""
+    size = math.prod(shape)
+    return np.tile(row, -(-size // row.size))[:size].reshape(shape)
 
 
 def _fill(source: Source, data: str, shape: Shape, axis: object) -> Array:

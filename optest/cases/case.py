@@ -3,10 +3,11 @@
 import math
 import zlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.random.bit_generator import ISpawnableSeedSequence
 
 from ..formats.dtypes import Array, Format, Shape
 from ..spec.effort import Effort
@@ -83,5 +84,28 @@ class Case(Labelled):
         return generator(self.seed, self.id, purpose)
 
 
+@lru_cache(maxsize=4096)
+def _mixed(entropy: tuple[int, ...], count: int, dtype: Any) -> Array:
+    return np.random.SeedSequence(entropy).generate_state(count, dtype)
+
+
+class _Seed(ISpawnableSeedSequence):
+    """Mixing a seed costs more than drawing a small case, and each dtype of an op asks for the same seeds."""
+
+    def __init__(self, *entropy: int) -> None:
+        self._entropy = entropy
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Array:
+        return _mixed(self._entropy, n_words, dtype)
+
+    @cached_property
+    def _sequence(self) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self._entropy)
+
+    def spawn(self, n_children: int) -> list[Any]:
+        return self._sequence.spawn(n_children)
+
+
 def generator(seed: int, *names: Any) -> np.random.Generator:
-    return np.random.Generator(np.random.SFC64([seed % 2**64, zlib.crc32(repr(names).encode())]))
+    start: Any = _Seed(seed % 2**64, zlib.crc32(repr(names).encode()))
+    return np.random.Generator(np.random.SFC64(start))

@@ -1,5 +1,6 @@
 """The rule that settles each element: `round(r - b) <= got <= round(r + b)` in the output dtype."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -200,9 +201,9 @@ def least_scale_caught(c: Comparison, expected: Expected) -> float:
 
 def settle(value: Array, budget: Array, unjudged: Array = False) -> Array:
     """A budget fit for `compare`: 0 round infinities and NaN, which must match, and inf where unjudged."""
-    if value.dtype.kind == "f" and not np.isfinite(np.sum(value) + np.sum(budget)):
+    if value.dtype.kind == "f" and not math.isfinite(np.add.reduce(value, None) + np.add.reduce(budget, None)):
         budget = np.where(np.isfinite(value), np.where(np.isnan(budget), np.inf, budget), 0.0)
-    return np.where(unjudged, np.inf, budget) if np.any(unjudged) else budget
+    return np.where(unjudged, np.inf, budget) if np.count_nonzero(unjudged) else budget
 
 
 def show(number: Array, dtype: Format | None = None) -> str:

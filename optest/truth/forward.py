@@ -118,7 +118,7 @@ class Forward(Truth):
                     budget = budget * (2 if spec.is_traced else 1) + _REFERENCE_ULPS * p.ulp(value)
                     self.notes = [NO_ORACLE]
                 doubtful = beyond_the_reference(allowance, p, value)
-                if allowance is self._budgets and np.any(doubtful):
+                if allowance is self._budgets and np.count_nonzero(doubtful):
                     exact, overflowed = true_infinities(spec, self.inputs, self.case.attributes, k, value)
                     doubtful, self._overflowed[k] = doubtful & ~(exact | overflowed), doubtful & overflowed
                 skipped = unjudged[k] | doubtful
@@ -142,7 +142,7 @@ class Forward(Truth):
 
     def least_expected(self, classes: frozenset[str]) -> list[Expected] | None:
         spec, least = self.spec, []
-        if not spec.is_modelled or classes in self._expected or any(map(np.any, self.unjudged)):
+        if not spec.is_modelled or classes in self._expected or any(map(np.count_nonzero, self.unjudged)):
             return None
         for k, (value, slot) in enumerate(zip(self.values, self.slots, strict=True)):
             # A float64 reference may share the kernel's error, which is for the oracle or a note to say.
