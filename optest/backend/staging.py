@@ -1,7 +1,6 @@
 """An array placed on the device between guard bands, and what a kernel did to that memory."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,20 +29,21 @@ def held_as(backend: Backend, dtype: np.dtype) -> np.dtype:
     return dtype
 
 
-@contextlib.contextmanager
-def _transferring(backend: Backend) -> Iterator[None]:
+def _transferred(backend: Backend, transfer: Callable[..., Array], *arrays: Array) -> Array:
     try:
-        yield
+        return transfer(*arrays)
     except Unsupported:
         raise
     except Exception as error:
-        reason = describe(error).splitlines()[0]
-        raise DeviceError(f"the device of {backend.name} could not take an array: {reason}") from error
+        raise _device_error(backend, error) from error
+
+
+def _device_error(backend: Backend, error: Exception) -> DeviceError:
+    return DeviceError(f"the device of {backend.name} could not take an array: {describe(error).splitlines()[0]}")
 
 
 def upload(backend: Backend, host: Array) -> Array:
-    with _transferring(backend):
-        return backend.adapter.upload(host)
+    return _transferred(backend, backend.adapter.upload, host)
 
 
 def can_hold(backend: Backend, dtype: Format) -> bool:
@@ -53,10 +53,9 @@ def can_hold(backend: Backend, dtype: Format) -> bool:
         try:
             return adapter.download(adapter.upload(host)).dtype == host.dtype
         except Exception as error:
-            with _transferring(backend):
-                if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
-                    raise
-                adapter.check()  # if plain float32 fails too, the dtype is not to blame
+            if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
+                raise _device_error(backend, error) from error
+            _transferred(backend, adapter.check)  # if plain float32 fails too, the dtype is not to blame
             return False
 
 
@@ -113,13 +112,12 @@ class Staged:
     def _changed(self) -> Array:
         if self.adapter.is_consumed(self.buffer):
             return np.False_
-        with _transferring(self.backend):
-            return self.adapter.download(self.buffer).view(self.dtype.unsigned) != self.bits
+        return _transferred(self.backend, self.adapter.download, self.buffer).view(self.dtype.unsigned) != self.bits
 
     def damage(self, name: str, is_output: bool = False) -> tuple[str, str] | None:
         """The kind of harm done to memory that the kernel should have left alone, and a sentence about it."""
         changed = self._changed()
-        if not changed.any():
+        if not np.count_nonzero(changed):
             return None
         if self.adapter.has_views:
             inside = self.placement.view(changed)

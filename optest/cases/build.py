@@ -75,7 +75,8 @@ class Builder:
                 self._kept, self._derived = {}, {}
             case = self._kept[recipe.values_id] = self._build(recipe)
             self._derived[id(case.inputs)] = {}
-        return replace(self._kept[recipe.values_id], id=recipe.id, group=recipe.group, layouts=recipe.layouts)
+        case = self._kept[recipe.values_id]
+        return case if case.id == recipe.id else replace(case, id=recipe.id, group=recipe.group, layouts=recipe.layouts)
 
     def _build(self, recipe: Recipe) -> Case:
         sources = self._sources(generator(self.seed, self.spec.op, recipe.values_id), recipe.dtypes)
@@ -90,9 +91,18 @@ class Builder:
             inputs = self._elementwise(recipe, sources)
         else:
             inputs = self._rows(recipe, sources)
-        case = Case(recipe.id, recipe.group, self.dtype, tuple(inputs), recipe.attributes, self.seed, recipe.data)
+        case = Case(
+            recipe.id,
+            recipe.group,
+            self.dtype,
+            tuple(inputs),
+            recipe.attributes,
+            self.seed,
+            recipe.data,
+            recipe.layouts,
+        )
         try:
-            return self.prepared(replace(case, layouts=recipe.layouts))
+            return self.prepared(case)
         except SpecFault:
             if recipe.purpose.is_invalid:  # there is no making these valid
                 return case
@@ -100,6 +110,8 @@ class Builder:
 
     def prepared(self, case: Case) -> Case:
         """The case with inputs that the op accepts and that its layouts can hold."""
+        if not (self.spec.prepare or BROADCAST in case.layouts or any(x.into for x in self.spec.inputs.values())):
+            return case
         inputs = self._with_valid_indices(list(case.inputs))
         if self.spec.prepare:
             valid = self.spec.prepare(*map(dtypes.widen, inputs), **case.attributes)
@@ -220,4 +232,5 @@ def _fill(source: Source, data: str, shape: Shape, axis: object) -> Array:
     order = [each for each in range(rank) if each not in axes] + axes
     length = math.prod(shape[each] for each in axes)
     rows = GENERATORS[data](source, (size // length, length))
-    return rows.reshape([shape[each] for each in order]).transpose(np.argsort(order).tolist()).copy()
+    places = [order.index(each) for each in range(rank)]
+    return np.asarray(rows.reshape([shape[each] for each in order]).transpose(places), order="C")

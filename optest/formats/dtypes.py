@@ -59,10 +59,10 @@ class Format:
         """The integer type that holds this format's bit patterns."""
         return np.dtype(f"uint{self.bits}")
 
+    @np.errstate(all="ignore")
     def cast(self, values: Array) -> Array:
         """The values in this dtype, rounded once to nearest even."""
-        with np.errstate(all="ignore"):
-            return np.asarray(values).astype(self.numpy)
+        return np.asarray(values).astype(self.numpy)
 
     def round(self, values: Array) -> Array:
         """The nearest values of this float format, as float64."""
@@ -159,14 +159,14 @@ def of(array: Array) -> Format:
     return _BY_DTYPE[array.dtype]
 
 
+@np.errstate(invalid="ignore")  # signalling NaNs
+def _as_float64(array: Array) -> Array:
+    return array.astype(np.float64)
+
+
 def widen(array: Array) -> Array:
     """Floats as float64; integers and bool stay exact, as they are."""
-    if array.dtype.kind in "iub":
-        return array
-    if array.itemsize == 8:
-        return array.astype(np.float64)
-    with np.errstate(invalid="ignore"):  # signalling NaNs
-        return array.astype(np.float64)
+    return array if array.dtype.kind in "iub" else _as_float64(array)
 
 
 def promote(first: Format, second: Format) -> Format | None:

@@ -67,7 +67,8 @@ class Tally:
             judged, unjudged = comparison.count, comparison.got.size - comparison.count
             result.values, result.unjudged = result.values + judged, result.unjudged + unjudged
             if case.is_dense:
-                self._ordinary.update(judged=judged, unjudged=unjudged)
+                self._ordinary["judged"] += judged
+                self._ordinary["unjudged"] += unjudged
             unexcused = next((each.wrong for each in failures if each.output is output), False)
             ulps, used = comparison.figures(unexcused | ~comparison.wrong if comparison.wrong.any() else True)
             result.max_ulp, result.budget_used = max(result.max_ulp, ulps), max(result.budget_used, used)

@@ -229,7 +229,7 @@ class Forward(Truth):
         """The oracle judges a sample, since a library cannot judge itself, and every would-be failure."""
         dtype = self.slots[position].dtype
         if (
-            not (dtype.is_float or comparison.judged.all())
+            not (dtype.is_float or comparison.count == got.size)
             and budgets.is_modelled(self.spec, p)
             and self._holds_ranks(position)
         ):

@@ -28,7 +28,7 @@ from .sampling import Sampled
 
 def numbers(answer: Any, source: object) -> Array:
     """A spec function's answer as float64, or as exact integers."""
-    array = np.asarray(np.ma.getdata(answer))
+    array = np.asarray(answer)
     if array.dtype.kind in "OUSc" and not (
         array.dtype.kind == "O" and all(np.isreal(x) and x is not None for x in array.flat)
     ):
@@ -61,7 +61,8 @@ class Truth:
         self.elementwise = spec.structure.elementwise
         self.inputs = tuple(map(dtypes.widen, case.inputs))
         if self.elementwise:
-            self.shape = np.broadcast_shapes(*(x.shape for x in self.inputs))
+            shapes = {x.shape for x in self.inputs}
+            self.shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
             self.inputs = tuple(
                 x.ravel() if x.shape == self.shape else np.broadcast_to(x, self.shape).flatten() for x in self.inputs
             )
