@@ -16,35 +16,36 @@ for _family in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_family.name}")
 
 
-def _loaded(op: Op, xp: Library, inputs: tuple[Any, ...]) -> list[Any]:
-    def load(x: Any) -> Any:
-        if isinstance(x, tuple):
-            return tuple(map(load, x))
-        loaded = xp.load(x, op.dtypes, op.wide)
-        return xp.copysign(loaded, xp.sign_of_bits(x, loaded.dtype)) if op.signed_nan else loaded
+def _load(op: Op, xp: Library, x: Any) -> Any:
+    if isinstance(x, tuple):
+        return tuple(_load(op, xp, each) for each in x)
+    loaded = xp.load(x, op.dtypes, op.wide)
+    return xp.copysign(loaded, xp.sign_of_bits(x, loaded.dtype)) if op.signed_nan else loaded
 
-    return [x if i in op.indices else load(x) for i, x in enumerate(inputs)]
+
+def _loaded(op: Op, xp: Library, inputs: tuple[Any, ...]) -> list[Any]:
+    return [x if i in op.indices else _load(op, xp, x) for i, x in enumerate(inputs)]
 
 
 def _forward(op: Op, xp: Library) -> Callable[..., Any]:
+    @np.errstate(all="ignore")
     def forward(*inputs: Any, **attributes: Any) -> Any:
-        with np.errstate(all="ignore"):
-            result = op.forward(xp, *_loaded(op, xp, inputs), **attributes)
-            if isinstance(result, tuple):
-                return tuple(map(xp.store, result))
-            return xp.store(result, attributes.get("dtype"))
+        result = op.forward(xp, *_loaded(op, xp, inputs), **attributes)
+        if isinstance(result, tuple):
+            return tuple(map(xp.store, result))
+        return xp.store(result, attributes.get("dtype"))
 
     return forward
 
 
 def _backward(op: Op, xp: Library) -> Callable[..., Any]:
+    @np.errstate(all="ignore")
     def backward(dy: Array, *inputs: Any, **attributes: Any) -> Any:
         assert op.backward
-        with np.errstate(all="ignore"):
-            gradients = op.backward(xp, xp.load(dy, op.dtypes, op.wide), *_loaded(op, xp, inputs), **attributes)
-            arrays = inputs[0] if isinstance(inputs[0], tuple) else inputs
-            pairs = zip(gradients if isinstance(gradients, tuple) else (gradients,), arrays, strict=True)
-            return tuple(None if g is None else xp.store(xp.sum_to(g, x.shape)) for g, x in pairs)
+        gradients = op.backward(xp, xp.load(dy, op.dtypes, op.wide), *_loaded(op, xp, inputs), **attributes)
+        arrays = inputs[0] if isinstance(inputs[0], tuple) else inputs
+        pairs = zip(gradients if isinstance(gradients, tuple) else (gradients,), arrays, strict=True)
+        return tuple(None if g is None else xp.store(xp.sum_to(g, x.shape)) for g, x in pairs)
 
     return backward
 

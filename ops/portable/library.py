@@ -45,14 +45,14 @@ class Library:
     def load(self, x: Array, accepted: tuple[str, ...], wide: bool) -> Array:
         """An input in the type that it is computed in. To a float kernel, uint16 is bfloat16."""
         is_float = "float" in self.dtype_name
-        if is_float and x.dtype == np.uint16:
+        if is_float and _name(x.dtype) == "uint16":
             x = x.view(_dtype("bfloat16"))
         elif "float8" in self.dtype_name:
             x = self.asarray(_float8_values(self.dtype_name))[x]
         elif _name(x.dtype) not in accepted:
             raise TypeError(f"{x.dtype.name} is not supported; expected one of {', '.join(accepted)}")
         compute = ("float64" if wide or self.dtype_name == "float64" else "float32") if is_float else self.dtype_name
-        return x.astype(compute, copy=False)
+        return x.astype(_dtype(compute), copy=False)
 
     def store(self, result: Array, dtype: str | None = None) -> Array:
         """A float result in the kernel's dtype, or in float32 if that is no float. Others stay as they are."""

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import faulthandler
 import fcntl
+import gc
 import io
 import os
 import signal
@@ -94,6 +95,7 @@ def _keep_freed_memory() -> None:
 
 def _serve(connection: Connection, stack: IO[bytes]) -> NoReturn:
     faulthandler.enable(stack, all_threads=False)
+    gc.freeze()  # or each full collection walks, and so copies, every object of the supervisor's
     while True:
         job = connection.recv()
         try:
