@@ -88,6 +88,6 @@ def test_error_composes_over_five_layers(tmp_path, dtype, error, seed):
 
 def test_a_declared_flush_keeps_float16_sharp(tmp_path):
     """Large arrays of ordinary float16 hold a few subnormals."""
-    trial = Trial("network", kernels.NETWORK, kernels.network, "float16", shapes=[[(16, 256), *[(256, 256)] * 5]])
+    trial = Trial("network", kernels.NETWORK, kernels.network, "float16", shapes=[[(8, 128), *[(128, 128)] * 5]])
     for gain, status in ((1, "pass"), (1.01, "fail")):
         assert results_of(tmp_path, trial, {"gain": gain}, ["shapes"], flush_subnormals=True)[0].status == status

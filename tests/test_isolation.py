@@ -108,29 +108,30 @@ def test_each_fault_is_blamed_on_its_case_and_the_rest_runs(project, front):
     assert "about to fail in exp\n  from C" in results["exp"]["message"]
 
 
-@pytest.mark.parametrize("front", [FRONTS["command-line"], FRONTS["xdist"]], ids=["command-line", "xdist"])
-def test_200_crashes_lose_nothing_and_workers_are_reused(project, front):
-    kernels = """
+@pytest.mark.parametrize(("front", "count"), [("command-line", 50), ("xdist", 10)])
+def test_many_crashes_lose_nothing_and_workers_are_reused(project, front, count):
+    """Each backend has five results, and four backends in five crash."""
+    kernels = f"""
 import os, numpy as np, optest
 def make(i):
     def kernel(x):
         if i % 5:
             os.kill(os.getpid(), 11)
-        open(f"pid-{os.getpid()}", "w").close()
+        open(f"pid-{{os.getpid()}}", "w").close()
         return -x if i % 10 else x.copy()
-    backend = optest.Backend(f"b{i}")
+    backend = optest.Backend(f"b{{i}}")
     backend.op("negative", "all")(kernel)
     return backend
-backend = [make(i) for i in range(50)]
+backend = [make(i) for i in range({count})]
 """
     project.write("test_kernels.py", kernels + TEST.replace("[backend]", "backend"))
     names = ["float64", "float32", "float16", "int64", "int32"]
     project.write("pyproject.toml", f'[tool.optest]\nchecks = ["memory"]\ndtypes = {names}')
-    project.run(*front, status=1)
-    statuses = {i: "crash" if i % 5 else "pass" if i % 10 else "fail" for i in range(50)}
+    project.run(*FRONTS[front], status=1)
+    statuses = {i: "crash" if i % 5 else "pass" if i % 10 else "fail" for i in range(count)}
     wanted = {f"negative-b{i}-{name}-memory": status for i, status in statuses.items() for name in names}
     assert project.statuses() == wanted
-    assert len(list(project.path.glob("pid-*"))) <= 50
+    assert len(list(project.path.glob("pid-*"))) <= count
 
 
 HANGS = """

@@ -210,11 +210,11 @@ class Truth:
             return comparisons
         # But ordinary float16 data has a few subnormals too, and must not lose its samples for them.
         sharper = self._sharpened(comparisons, classes)
-        if any(each.wrong.any() for each in sharper):
-            for flushed in (each for each in self._flushed if each.slots == self.slots):
-                if not any(each.wrong.any() for each in flushed.judge(outputs, classes)):
-                    return comparisons
-        return sharper
+        if not any(each.wrong.any() for each in sharper):
+            return sharper
+        flushed = self._flushed[0]  # in every input
+        is_excused = flushed.slots == self.slots and not any(c.wrong.any() for c in flushed.judge(outputs, classes))
+        return comparisons if is_excused else sharper
 
     def _sharpened(self, bounded: Sequence[Comparison], classes: frozenset[str]) -> list[Comparison]:
         comparisons = list(bounded)
