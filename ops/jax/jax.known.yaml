@@ -524,3 +524,12 @@ failures:
     cases: [incompatible]
     version: *version
     reason: "Convention: query heads may be a multiple of key heads, as in grouped attention."
+  - &flat_row
+    op: logsumexp
+    checks: [values]
+    dtypes: [float16]
+    cases: [small]
+    where: {got: inf, wanted: [11, 12]}
+    version: *version
+    reason: "Defect: the sum of exponentials is stored in float16, and overflows on a flat row past 65,504."
+  - {<<: *flat_row, op: log_softmax, where: {got: -inf, wanted: [-12, -11]}}
